@@ -1,0 +1,6 @@
+# Each example checks its own result, so each is also a test.
+function(maybeset_example name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE maybeset::maybeset ${ARGN})
+  add_test(NAME example.${name} COMMAND ${name})
+endfunction()

@@ -1,0 +1,83 @@
+#pragma once
+
+// From a key to its hash. This is part of the file format.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "maybeset/keys.hpp"
+
+namespace maybeset::core {
+
+/// `high` is 0 unless the filter takes 128-bit hashes of text.
+struct key_hash {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+};
+
+/// Sets 2^64 - 1 apart from -1, and so on; see integer_key::code.
+inline constexpr std::uint64_t unsigned_twist = 0x5851f42d4c957f2d;
+inline constexpr std::uint64_t mix_multiplier_1 = 0xbf58476d1ce4e5b9;
+inline constexpr std::uint64_t mix_multiplier_2 = 0x94d049bb133111eb;
+
+/// A bijection, so that integers never collide and need no wider hash.
+constexpr std::uint64_t mix_integer(std::uint64_t code, std::uint64_t salt) {
+  std::uint64_t x = code ^ salt;
+  x = (x ^ (x >> 32)) * mix_multiplier_1;
+  return (x ^ (x >> 29)) * mix_multiplier_2;
+}
+
+/// Spreads the seed, so that near seeds give unrelated hashes.
+constexpr std::uint64_t salt_of(std::uint64_t seed) {
+  return mix_integer(seed, 0x9e3779b97f4a7c15);
+}
+
+/// How one filter hashes its keys.
+class key_hasher {
+ public:
+  /// `name` is the user's name for a custom hash.
+  explicit key_hasher(key_kind kind, std::uint64_t seed = 0, std::string name = {});
+
+  key_kind kind() const { return kind_; }
+  std::uint64_t seed() const { return seed_; }
+  std::uint64_t salt() const { return salt_; }
+  const std::string& name() const { return name_; }
+  /// Whether text takes a 128-bit hash.
+  bool wide() const { return wide_; }
+  void set_wide(bool wide) { wide_ = wide; }
+
+  /// These two do not check the kind. of_integer also takes the value of a custom hash.
+  key_hash of_integer(integer_key key) const {
+    return {mix_integer(key.code(unsigned_twist), salt_), 0};
+  }
+  key_hash of_text(std::string_view key) const;
+
+  /// Throws unless keys of the `offered` kind may be asked. Both kinds of text take text.
+  void require(key_kind offered) const {
+    if (offered != kind_) require_compatible(offered);
+  }
+  /// The same before an insert, which also settles an unset kind.
+  void adopt(key_kind offered) {
+    if (kind_ == key_kind::unset) kind_ = offered;
+    require(offered);
+  }
+  /// Throws unless the filter holds exactly this kind, or none yet.
+  void adopt_exactly(key_kind kind, std::string_view name);
+
+  /// "integer", "custom 'point-v1'", ...
+  std::string describe() const;
+  bool operator==(const key_hasher&) const = default;
+
+ private:
+  void require_compatible(key_kind offered) const;
+
+  std::uint64_t salt_;
+  std::uint64_t seed_;
+  key_kind kind_;
+  bool wide_ = false;
+  std::string name_;
+};
+
+}  // namespace maybeset::core

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "maybeset/core/bit_memory.hpp"
+#include "maybeset/core/layout.hpp"
+#include "maybeset/core/single_key.hpp"
+#include "maybeset/core/stored_filter.hpp"
+
+namespace maybeset::core {
+
+/// The hashes of some keys.
+struct hash_span {
+  const std::uint64_t* low = nullptr;
+  const std::uint64_t* high = nullptr;  // Null unless they are 128 bits wide.
+  std::size_t size = 0;
+
+  /// If set, `low` still holds the integer keys: the kernels mix them while they wait for memory.
+  bool unmixed = false;
+  std::uint64_t salt = 0;
+  std::uint64_t twist = 0;  // XORed into keys whose top bit is set.
+
+  key_hash operator[](std::size_t i) const {
+    if (unmixed) return {mix_integer(low[i] ^ (twist & -(low[i] >> 63)), salt), 0};
+    return {low[i], high != nullptr ? high[i] : 0};
+  }
+  hash_span slice(std::size_t first, std::size_t count) const {
+    return {low + first, high != nullptr ? high + first : nullptr, count, unmixed, salt, twist};
+  }
+};
+
+struct layer_usage {
+  std::uint64_t set_bits = 0;
+  double estimated_count = 0;
+  double error_rate = 0;  // Exactly the chance that a random hash passes; the same on every CPU.
+};
+
+/// One bit array in the cache-line layout. It sees only hashes.
+class layer {
+ public:
+  explicit layer(const layer_shape& shape) : layer(shape, bit_memory(shape.size_in_bytes())) {}
+  layer(const layer_shape& shape, bit_memory memory);
+  explicit layer(stored_array stored);
+
+  const layer_shape& shape() const { return shape_; }
+  const bit_memory& memory() const { return memory_; }
+  bit_memory& memory() { return memory_; }
+  array_view view(std::uint64_t tag = 0) const;
+
+  [[gnu::always_inline]] void insert(key_hash key) {
+    if (direct_) [[likely]] {
+      insert_in_lines(memory_.unchecked_words(), shape_, key);
+    } else {
+      insert_indirectly(key);
+    }
+  }
+  [[gnu::always_inline]] bool may_contain(key_hash key) const {
+    if (direct_) [[likely]] {
+      return find_in_lines(memory_.unchecked_words(), shape_, key);
+    }
+    return may_contain_indirectly(key);
+  }
+  /// True if it set a bit.
+  bool try_insert(key_hash key) {
+    const bool is_new = !may_contain(key);
+    insert(key);
+    return is_new;
+  }
+
+  void insert(const hash_span& keys);
+  void may_contain(const hash_span& keys, bool* answers) const;
+  /// In order. Returns how many answers are true.
+  std::size_t try_insert(const hash_span& keys, bool* answers);
+
+  layer_usage usage() const;
+  /// The rate that merge(other) would leave.
+  double error_rate_with(const layer& other) const;
+  /// These two take a layer of the same shape.
+  void merge(const layer& other);
+  void intersect(const layer& other);
+  void clear();
+  bool operator==(const layer& other) const {
+    return shape_ == other.shape_ && memory_ == other.memory_;
+  }
+
+  layer(const layer& other) : layer(other.shape_, other.memory_) {}
+  layer(layer&&) noexcept = default;
+  layer& operator=(const layer& other) { return *this = layer(other); }
+  layer& operator=(layer&&) noexcept = default;
+  ~layer() = default;
+
+ private:
+  void insert_indirectly(key_hash key);
+  bool may_contain_indirectly(key_hash key) const;
+
+  layer_shape shape_;
+  bit_memory memory_;
+  bool direct_;  // Whole lines that need no verifying: the common case, which is inlined.
+};
+
+}  // namespace maybeset::core

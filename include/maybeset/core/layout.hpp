@@ -1,0 +1,79 @@
+#pragma once
+
+// From a hash to its bits, in plain scalar code. This is the definition of the cache-line layout;
+// every faster path is tested against it.
+//
+// A layer is one or more equal sections. A key picks one block in each section, and one bit in
+// each 64-bit word of that block.
+
+#include <cstdint>
+
+#include "maybeset/core/hash.hpp"
+
+namespace maybeset::core {
+
+inline constexpr unsigned line_words = 8;
+inline constexpr unsigned half_line_words = 4;
+inline constexpr std::uint64_t max_blocks = 0xffffffff;
+inline constexpr unsigned max_sections = 16;
+
+struct layer_shape {
+  std::uint64_t blocks = 1;  // In each section.
+  unsigned sections = 1;
+  unsigned block_words = line_words;
+
+  std::uint64_t section_words() const { return blocks * block_words; }
+  std::uint64_t size_in_bytes() const { return sections * section_words() * 8; }
+  bool operator==(const layer_shape&) const = default;
+};
+
+inline constexpr std::uint64_t pattern_multiplier = 0xd1342543de82ef95;
+inline constexpr std::uint64_t section_multiplier = 0xaf251af3b0f025b5;
+
+/// Maps a hash evenly onto [0, range).
+constexpr std::uint64_t scale(std::uint64_t hash, std::uint64_t range) {
+  return static_cast<std::uint64_t>((static_cast<__uint128_t>(hash) * range) >> 64);
+}
+
+/// Keys in one block share their top bits, so the bits within it come from a remix.
+constexpr std::uint64_t pattern_of(std::uint64_t hash) {
+  return (hash ^ (hash >> 32)) * pattern_multiplier;
+}
+
+/// The low six bits of each byte of the pattern pick the bit in one word.
+constexpr std::uint64_t bit_in_word(std::uint64_t pattern, unsigned word) {
+  return std::uint64_t{1} << ((pattern >> (8 * word)) & 63);
+}
+
+constexpr std::uint64_t next_section_hash(std::uint64_t pattern, std::uint64_t high) {
+  return pattern * section_multiplier + high;
+}
+
+/// Calls `visit(index of the block's first word, pattern)` for each section, until it returns
+/// false. Returns whether it never did.
+template <class Visit>
+[[gnu::always_inline]] constexpr bool for_each_block(const layer_shape& shape, key_hash key,
+                                                     Visit visit) {
+  std::uint64_t hash = key.low;
+  std::uint64_t first_block = 0;
+  for (unsigned left = shape.sections;; first_block += shape.blocks) {
+    const std::uint64_t pattern = pattern_of(hash);
+    const std::uint64_t block = first_block + scale(hash, shape.blocks);
+    if (!visit(block * shape.block_words, pattern)) return false;
+    if (--left == 0) return true;
+    hash = next_section_hash(pattern, key.high);
+  }
+}
+
+/// Calls `visit(index of a word, the key's bit in it)` for each of the key's bits, likewise.
+template <class Visit>
+constexpr bool for_each_bit(const layer_shape& shape, key_hash key, Visit visit) {
+  return for_each_block(shape, key, [&](std::uint64_t first_word, std::uint64_t pattern) {
+    for (unsigned word = 0; word < shape.block_words; ++word) {
+      if (!visit(first_word + word, bit_in_word(pattern, word))) return false;
+    }
+    return true;
+  });
+}
+
+}  // namespace maybeset::core

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "maybeset/keys.hpp"
+#include "maybeset/options.hpp"
+
+namespace maybeset {
+
+/// Estimates how many distinct keys it has seen, in constant memory, to size a filter for them.
+class distinct_counter {
+ public:
+  explicit distinct_counter(key_kind kind = key_kind::unset);
+
+  void add(const key_batch& keys, threads limit = {});
+  /// As if this one had seen the other's keys too.
+  void merge(const distinct_counter& other);
+
+  double estimate() const;
+  /// The estimate plus a margin for its error: a capacity that the keys fit in.
+  std::uint64_t capacity() const;
+
+  /// For sending to another process of the same release; not a storage format.
+  std::vector<std::byte> to_bytes() const;
+  static distinct_counter from_bytes(std::span<const std::byte> bytes);
+
+ private:
+  key_kind kind_;
+  std::vector<std::uint8_t> registers_;
+};
+
+}  // namespace maybeset

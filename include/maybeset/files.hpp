@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace maybeset {
+
+/// Receives a file's bytes in order, a piece at a time.
+using byte_sink = std::function<void(std::span<const std::byte>)>;
+
+/// Read-only bytes, and whatever keeps them alive.
+struct shared_bytes {
+  std::span<const std::byte> bytes;
+  std::shared_ptr<const void> owner;
+};
+
+/// A whole file, aligned to 64 bytes: mapped if it is a regular file, read if it is a pipe.
+/// Readers never lock.
+shared_bytes read_file(const std::filesystem::path& path);
+
+/// The right to replace one file, held by one writer at a time across threads and processes.
+class locked_file {
+ public:
+  enum class hold {
+    briefly,       // Other writers wait their turn.
+    indefinitely,  // Other writers fail at once with error_code::locked.
+  };
+
+  /// The file need not exist yet.
+  explicit locked_file(const std::filesystem::path& path, hold duration = hold::briefly);
+  locked_file(const locked_file&) = delete;
+  locked_file& operator=(const locked_file&) = delete;
+  ~locked_file();
+
+  const std::filesystem::path& path() const;
+
+  /// Atomic and durable: after a failure or a crash the file is the old one or the new one, whole.
+  /// Keeps permissions and writes through symlinks. May be called again; the lock stays held.
+  void replace(const std::function<void(const byte_sink&)>& write);
+
+ private:
+  struct state;
+  std::unique_ptr<state> state_;
+};
+
+}  // namespace maybeset
