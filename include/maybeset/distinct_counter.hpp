@@ -10,9 +10,12 @@
 
 namespace maybeset {
 
-/// Estimates how many distinct keys it has seen, in constant memory, to size a filter for them.
+/// Estimates how many distinct keys it has seen, in 64 KB, to size a filter for them.
 class distinct_counter {
  public:
+  /// What capacity() adds to the estimate: five times its standard error of 0.4%.
+  static constexpr double margin = 0.02;
+
   explicit distinct_counter(key_kind kind = key_kind::unset);
 
   void add(const key_batch& keys, threads limit = {});
@@ -20,7 +23,7 @@ class distinct_counter {
   void merge(const distinct_counter& other);
 
   double estimate() const;
-  /// The estimate plus a margin for its error: a capacity that the keys fit in.
+  /// The estimate plus the margin: a capacity that the keys fit in.
   std::uint64_t capacity() const;
 
   /// For sending to another process of the same release; not a storage format.
