@@ -4,3 +4,6 @@ function(maybeset_example name)
   target_link_libraries(${name} PRIVATE maybeset::maybeset ${ARGN})
   add_test(NAME example.${name} COMMAND ${name})
 endfunction()
+
+add_executable(demo demo.cpp)
+target_link_libraries(demo PRIVATE maybeset::maybeset)

@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED)
+maybeset_require("libgtest-dev libgmock-dev" GTest CONFIG)
 include(GoogleTest)
 
 # One test program from all the sources in the calling folder.
