@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <tuple>
 
 #include "maybeset/files.hpp"
 #include "storage/system.hpp"
@@ -33,12 +34,10 @@ shared_bytes read_to_end(const descriptor& file, const std::filesystem::path& pa
   for (;;) {
     if (size == capacity) {
       capacity += capacity / 2 + 65536;
-      char* const old = buffer.release();
-      buffer.reset(static_cast<char*>(std::realloc(old, capacity + alignment)));
-      if (!buffer) {
-        std::free(old);
-        fail("read", path, ENOMEM);
-      }
+      auto* const larger = static_cast<char*>(std::realloc(buffer.get(), capacity + alignment));
+      if (larger == nullptr) fail("read", path, ENOMEM);
+      std::ignore = buffer.release();
+      buffer.reset(larger);
     }
     const ssize_t count =
         uninterrupted([&] { return read(file.get(), buffer.get() + size, capacity - size); });
