@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -45,10 +46,9 @@ shared_bytes read_to_end(const descriptor& file, const std::filesystem::path& pa
     if (count == 0) break;
     size += static_cast<std::size_t>(count);
   }
-  void* start = buffer.get();
-  std::size_t space = size + alignment;
-  std::memmove(std::align(alignment, size, start, space), buffer.get(), size);
-  return {{static_cast<const std::byte*>(start), size}, std::move(buffer)};
+  char* const start = buffer.get() + -reinterpret_cast<std::uintptr_t>(buffer.get()) % alignment;
+  std::memmove(start, buffer.get(), size);
+  return {std::as_bytes(std::span(start, size)), std::move(buffer)};
 }
 
 }  // namespace
