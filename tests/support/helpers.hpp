@@ -39,7 +39,8 @@ template <class Call>
 std::vector<bool> answers_of(std::size_t count, Call call) {
   const auto answers = std::make_unique<bool[]>(count);
   call(std::span<bool>(answers.get(), count));
-  return {answers.get(), answers.get() + count};
+  const std::span<const bool> filled(answers.get(), count);
+  return {filled.begin(), filled.end()};
 }
 
 template <class Filter, class Keys>
