@@ -10,6 +10,9 @@ namespace maybeset::core {
 /// Bytes that must be checked before they are believed: part of a mapped file.
 class unverified_bytes {
  public:
+  /// So many bytes share a checksum.
+  static constexpr std::uint64_t chunk_size = 64 << 10;
+
   virtual ~unverified_bytes() = default;
   /// Throws if the range is damaged. Thread-safe, and cheap for a range that has passed.
   virtual void verify(std::uint64_t offset, std::uint64_t size) const = 0;
@@ -24,6 +27,7 @@ class bit_memory {
   /// Zeroed and aligned to a cache line, on huge pages if large. The size is a multiple of 8.
   explicit bit_memory(std::uint64_t size_in_bytes);
   static bit_memory borrowed(std::span<std::byte> buffer);
+  /// Read-only. Without a verifier the bytes are believed.
   static bit_memory mapped(std::span<const std::byte> bytes,
                            std::shared_ptr<const unverified_bytes> verifier);
 
@@ -36,7 +40,8 @@ class bit_memory {
   ~bit_memory();
 
   std::uint64_t size_in_bytes() const { return size_; }
-  bool is_mapped() const { return verifier_ != nullptr; }
+  bool is_mapped() const { return read_only_; }
+  bool needs_verifying() const { return verifier_ != nullptr; }
 
   /// All the words, verified first if they are mapped.
   std::span<const std::uint64_t> words() const;
@@ -59,6 +64,7 @@ class bit_memory {
   std::uint64_t* words_ = nullptr;
   std::uint64_t size_ = 0;
   void* allocation_ = nullptr;
+  bool read_only_ = false;
   std::shared_ptr<const unverified_bytes> verifier_;
 };
 

@@ -4,31 +4,12 @@
 #include <cstdint>
 
 #include "maybeset/core/bit_memory.hpp"
+#include "maybeset/core/hash_span.hpp"
 #include "maybeset/core/layout.hpp"
 #include "maybeset/core/single_key.hpp"
 #include "maybeset/core/stored_filter.hpp"
 
 namespace maybeset::core {
-
-/// The hashes of some keys.
-struct hash_span {
-  const std::uint64_t* low = nullptr;
-  const std::uint64_t* high = nullptr;  // Null unless they are 128 bits wide.
-  std::size_t size = 0;
-
-  /// If set, `low` still holds the integer keys: the kernels mix them while they wait for memory.
-  bool unmixed = false;
-  std::uint64_t salt = 0;
-  std::uint64_t twist = 0;  // XORed into keys whose top bit is set.
-
-  key_hash operator[](std::size_t i) const {
-    if (unmixed) return {mix_integer(low[i] ^ (twist & -(low[i] >> 63)), salt), 0};
-    return {low[i], high != nullptr ? high[i] : 0};
-  }
-  hash_span slice(std::size_t first, std::size_t count) const {
-    return {low + first, high != nullptr ? high + first : nullptr, count, unmixed, salt, twist};
-  }
-};
 
 struct layer_usage {
   std::uint64_t set_bits = 0;
@@ -49,14 +30,14 @@ class layer {
   array_view view(std::uint64_t tag = 0) const;
 
   [[gnu::always_inline]] void insert(key_hash key) {
-    if (direct_) [[likely]] {
+    if (writes_inline_) [[likely]] {
       insert_in_lines(memory_.unchecked_words(), shape_, key);
     } else {
       insert_indirectly(key);
     }
   }
   [[gnu::always_inline]] bool may_contain(key_hash key) const {
-    if (direct_) [[likely]] {
+    if (reads_inline_) [[likely]] {
       return find_in_lines(memory_.unchecked_words(), shape_, key);
     }
     return may_contain_indirectly(key);
@@ -70,8 +51,8 @@ class layer {
 
   void insert(const hash_span& keys);
   void may_contain(const hash_span& keys, bool* answers) const;
-  /// In order. Returns how many answers are true.
-  std::size_t try_insert(const hash_span& keys, bool* answers);
+  /// In order.
+  void try_insert(const hash_span& keys, bool* answers);
 
   layer_usage usage() const;
   /// The rate that merge(other) would leave.
@@ -96,7 +77,9 @@ class layer {
 
   layer_shape shape_;
   bit_memory memory_;
-  bool direct_;  // Whole lines that need no verifying: the common case, which is inlined.
+  // Whole lines that need no verifying: the common case.
+  bool reads_inline_;
+  bool writes_inline_;
 };
 
 }  // namespace maybeset::core

@@ -60,7 +60,7 @@ class layer_stack {
   layer& last() { return later_.empty() ? first_ : later_.back(); }
   bool later_may_contain(key_hash key) const;
   void make_room();
-  void insert_absent(const hash_span& keys, bool* is_new);
+  std::size_t insert_checked(const hash_span& keys, bool* is_new);
 
   layer first_;
   std::uint64_t blind_room_ = 0;

@@ -14,7 +14,7 @@ namespace maybeset::core {
 
 inline constexpr unsigned line_words = 8;
 inline constexpr unsigned half_line_words = 4;
-inline constexpr std::uint64_t max_blocks = 0xffffffff;
+inline constexpr std::uint64_t max_blocks = std::uint64_t{1} << 40;
 inline constexpr unsigned max_sections = 16;
 
 struct layer_shape {
@@ -41,12 +41,15 @@ constexpr std::uint64_t pattern_of(std::uint64_t hash) {
 }
 
 /// The low six bits of each byte of the pattern pick the bit in one word.
+inline constexpr std::uint64_t position_bits = 0x3f3f3f3f3f3f3f3f;
 constexpr std::uint64_t bit_in_word(std::uint64_t pattern, unsigned word) {
   return std::uint64_t{1} << ((pattern >> (8 * word)) & 63);
 }
 
-constexpr std::uint64_t next_section_hash(std::uint64_t pattern, std::uint64_t high) {
-  return pattern * section_multiplier + high;
+/// Each section after the first has a hash of its own. `factor` is section_multiplier to the power
+/// of the section's number, so that a batch can take the sections in any order.
+constexpr std::uint64_t later_section_hash(key_hash key, std::uint64_t factor) {
+  return pattern_of(key.low) * factor + key.high;
 }
 
 /// Calls `visit(index of the block's first word, pattern)` for each section, until it returns
@@ -54,15 +57,15 @@ constexpr std::uint64_t next_section_hash(std::uint64_t pattern, std::uint64_t h
 template <class Visit>
 [[gnu::always_inline]] constexpr bool for_each_block(const layer_shape& shape, key_hash key,
                                                      Visit visit) {
-  std::uint64_t hash = key.low;
-  std::uint64_t first_block = 0;
-  for (unsigned left = shape.sections;; first_block += shape.blocks) {
-    const std::uint64_t pattern = pattern_of(hash);
-    const std::uint64_t block = first_block + scale(hash, shape.blocks);
-    if (!visit(block * shape.block_words, pattern)) return false;
-    if (--left == 0) return true;
-    hash = next_section_hash(pattern, key.high);
+  if (!visit(scale(key.low, shape.blocks) * shape.block_words, pattern_of(key.low))) return false;
+  std::uint64_t factor = 1;
+  for (unsigned section = 1; section < shape.sections; ++section) {
+    factor *= section_multiplier;
+    const std::uint64_t hash = later_section_hash(key, factor);
+    const std::uint64_t block = section * shape.blocks + scale(hash, shape.blocks);
+    if (!visit(block * shape.block_words, pattern_of(hash))) return false;
   }
+  return true;
 }
 
 /// Calls `visit(index of a word, the key's bit in it)` for each of the key's bits, likewise.

@@ -3,10 +3,13 @@
 #include <cstdint>
 
 #include "maybeset/any_filter.hpp"
-#include "maybeset/core/hash.hpp"
+#include "maybeset/core/layout.hpp"
 #include "maybeset/core/stored_filter.hpp"
 
 namespace maybeset::core {
+
+class layer;
+struct layer_usage;
 
 /// What the filters in our own format share: a header, and calls for one key at a time.
 ///
@@ -34,11 +37,17 @@ class native_filter : public any_filter {
 
   /// The part of info() that needs no look at the bits.
   filter_info basic_info() const;
+  /// info() for bits in the cache-line layout.
+  filter_info info_with(const layer_usage& usage) const;
   /// Throws unless `other` has this type, capacity, rate, seed and kind of key (or one is unset).
   void require_same_header(const any_filter& other) const;
   bool has_same_header(const any_filter& other) const;
+  /// Throws unless the two layers can be combined.
+  static void require_same_shape(const layer_shape& ours, const layer_shape& theirs);
   /// Throws `full` if a union with this rate would break the promise.
   void require_union_within(double union_rate, double allowed_rate) const;
+  /// The same for two layers. A union that is no fuller than one of them is always allowed.
+  void require_room_for(const layer& ours, const layer& theirs, double allowed_rate) const;
   /// After a union: an empty filter takes the other's kind of key.
   void adopt_kind_of(const native_filter& other);
 
