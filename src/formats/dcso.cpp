@@ -1,0 +1,206 @@
+// DCSO's bloom, version 1: six little-endian fields, the words, then attached data to the end. The
+// whole file may be gzip.
+
+#include <array>
+#include <cmath>
+
+#include "formats/gzip.hpp"
+#include "formats/probed_filter.hpp"
+#include "formats/sizing.hpp"
+#include "kernels/foreign_hashes.hpp"
+#include "maybeset/core/hash.hpp"
+#include "maybeset/foreign_shapes.hpp"
+
+namespace maybeset::formats {
+namespace {
+
+struct file_header {
+  std::uint64_t version;
+  std::uint64_t capacity;
+  double error_rate;
+  std::uint64_t hashes;
+  std::uint64_t bits;
+  std::uint64_t count;
+};
+
+constexpr std::uint64_t max_bits = std::uint64_t{1} << 48;
+/// No header bounds the attached data, so gzip could make it a thousand times the file.
+constexpr std::size_t max_inflated_data = std::size_t{64} << 20;
+
+std::uint64_t words_for(std::uint64_t bits) { return (bits + 63) / 64; }
+
+struct dcso_probes {
+  using cursor = std::uint64_t;
+
+  std::uint64_t hashes;
+  modulus bits;
+
+  static std::uint64_t modulo_prime(std::uint64_t value) {
+    constexpr std::uint64_t prime = 0 - std::uint64_t{59};
+    return value >= prime ? value - prime : value;
+  }
+  template <class Use>
+  void with_start(const key_chunk& keys, Use use) const {
+    std::array<std::uint64_t, max_chunk_keys> hashes;
+    core::hash_with_fnv1({keys.strings, keys.size}, hashes.data());
+    use([&](std::size_t i) { return modulo_prime(hashes[i]); });
+  }
+  std::uint64_t probes() const { return hashes; }
+  std::uint64_t next(cursor& at) const {
+    at = modulo_prime(at * (0 - std::uint64_t{1469}));
+    return bits.of(at);
+  }
+};
+
+class dcso_filter final : public probed_filter<dcso_probes> {
+ public:
+  dcso_filter(dcso_shape shape, key_encoding encoding, std::uint64_t count = 0)
+      : probed_filter(dcso_format, {words_for(shape.bits), shape.bits, shape.hashes}, encoding,
+                      {shape.capacity, shape.error_rate}, {shape.hashes, modulus(shape.bits)}),
+        shape_(std::move(shape)) {
+    count_ = count;
+  }
+
+  std::string& attached_data() { return shape_.attached_data; }
+  const std::string& attached_data() const { return shape_.attached_data; }
+
+  filter_info info() const override {
+    filter_info about = probed_filter::info();
+    about.details.insert(about.details.end(), {{"recorded_count", count_},
+                                               {"attached_bytes", attached_data().size()},
+                                               {"gzip", shape_.gzip}});
+    return about;
+  }
+  std::unique_ptr<any_filter> clone() const override {
+    return std::make_unique<dcso_filter>(*this);
+  }
+  void write(const byte_sink& sink) const override {
+    const auto write_plain = [this](const byte_sink& plain) {
+      write_little(plain, file_header{1, shape_.capacity, shape_.error_rate, shape_.hashes,
+                                      shape_.bits, count_});
+      plain(std::as_bytes(words()));
+      plain(std::as_bytes(std::span(attached_data())));
+    };
+    shape_.gzip ? write_gzip(sink, write_plain) : write_plain(sink);
+  }
+
+ private:
+  named_numbers shape() const override {
+    return {{"bits", shape_.bits}, {"hashes", shape_.hashes}};
+  }
+  bool records_promise() const override { return true; }
+
+  /// The factors of two in the size tie a key's probes together, and many of them raise the rate
+  /// far above what the fill suggests. Then only asking shows it.
+  bit_usage usage_of(std::span<const std::uint64_t> words) const override {
+    bit_usage usage = probed_filter::usage_of(words);
+    if (shape_.bits % 64 != 0) return usage;
+    constexpr std::uint64_t samples = 1 << 16;
+    double passed = 0;
+    for (std::uint64_t i = 0; i < samples; ++i) {
+      passed += core::find_probes_of_one(scheme(), core::mix_integer(i, 1), [&](std::uint64_t at) {
+        return core::test_bit(words.data(), at);
+      });
+    }
+    const double expected = usage.error_rate * samples;
+    if (passed > expected + 4 * std::sqrt(expected) + 1) usage.error_rate = passed / samples;
+    return usage;
+  }
+
+  dcso_shape shape_;
+};
+
+bool is_valid(const dcso_shape& shape) {
+  return shape.bits >= 1 && shape.bits <= max_bits && shape.hashes >= 1 &&
+         shape.hashes <= max_hashes && shape.error_rate >= 0 && shape.error_rate <= 1;
+}
+
+bool starts(byte_span file) {
+  return is_gzip(file) || (file.size() >= 8 && load_little<std::uint64_t>(file.data()) == 1);
+}
+
+/// Reads the header alone, so a gzip file of anything else is refused before it is inflated.
+std::pair<dcso_shape, std::uint64_t> read_shape_and_count(inflating_reader& reader, bool gzip) {
+  file_header header{};
+  const std::size_t size = reader.read(std::as_writable_bytes(std::span(&header, 1)));
+  if (header.version != 1) throw_damaged("it is gzip with no DCSO filter inside");
+  if (size != sizeof header) throw_damaged("it ends within the header");
+  const dcso_shape shape{header.bits, header.hashes, header.capacity, header.error_rate, gzip};
+  if (!is_valid(shape)) {
+    throw_damaged("its header gives an impossible size, rate or number of hashes");
+  }
+  const std::uint64_t claimed = sizeof header + 8 * words_for(shape.bits);
+  if (claimed > reader.max_size()) {
+    throw_damaged("its header asks for " + std::to_string(claimed) + " bytes, more than it has");
+  }
+  return {shape, header.count};
+}
+
+void check(byte_span file) {
+  inflating_reader reader(file);
+  read_shape_and_count(reader, is_gzip(file));
+}
+
+std::unique_ptr<any_filter> read(byte_span file, key_encoding encoding) {
+  inflating_reader reader(file);
+  const auto [shape, count] = read_shape_and_count(reader, is_gzip(file));
+  auto filter = std::make_unique<dcso_filter>(shape, encoding, count);
+  const auto bits = std::as_writable_bytes(filter->writable_words());
+  if (reader.read(bits) != bits.size()) throw_damaged("it ends within the bits");
+
+  std::array<std::byte, 4096> piece;
+  while (const std::size_t size = reader.read(piece)) {
+    filter->attached_data() += as_text(std::span(piece).first(size));
+    if (shape.gzip && filter->attached_data().size() > max_inflated_data) {
+      throw error(error_code::invalid_argument,
+                  "it has more than 64 MiB of attached data inside gzip; decompress it first");
+    }
+  }
+  return filter;
+}
+
+std::uint64_t next_prime(std::uint64_t from) {
+  for (std::uint64_t candidate = from | 1;; candidate += 2) {
+    std::uint64_t factor = 3;
+    while (factor * factor <= candidate && candidate % factor != 0) factor += 2;
+    if (factor * factor > candidate) return candidate;
+  }
+}
+
+std::unique_ptr<any_filter> make(rate_promise promise, key_encoding encoding) {
+  const auto size = classic_size_for(promise, probing::independent, max_bits / 2);
+  if (!size) dcso_format.throw_too_large("its hash has only 64 bits");
+  // Keys that differ in their last byte have probes a small multiple of 1469^i apart, and the
+  // factors of two tie probes together. A prime above 1469 shares a factor with none of these.
+  const std::uint64_t bits = next_prime(std::max<std::uint64_t>(size->bits, 1470));
+  return std::make_unique<dcso_filter>(
+      dcso_shape{bits, size->hashes, promise.capacity, promise.error_rate}, encoding);
+}
+
+constexpr std::array encodings{key_encoding::text, key_encoding::hex};
+
+}  // namespace
+
+constinit const foreign_format dcso_format{.name = "dcso",
+                                           .title = "DCSO filter",
+                                           .encodings = encodings,
+                                           .default_encoding = key_encoding::text,
+                                           .starts = starts,
+                                           .check = check,
+                                           .read = read,
+                                           .make = make};
+
+}  // namespace maybeset::formats
+
+std::unique_ptr<maybeset::any_filter> maybeset::make_filter(const dcso_shape& shape,
+                                                            std::string_view key_type) {
+  formats::dcso_format.require_shape(formats::is_valid(shape),
+                                     "1 to 2^48 bits, 1 to 65535 hashes and a rate from 0 to 1");
+  return std::make_unique<formats::dcso_filter>(shape,
+                                                formats::dcso_format.known_encoding_for(key_type));
+}
+
+std::string_view maybeset::attached_data(const any_filter& filter) {
+  const auto* const dcso = dynamic_cast<const formats::dcso_filter*>(&filter);
+  return dcso != nullptr ? dcso->attached_data() : std::string_view();
+}

@@ -1,0 +1,162 @@
+#include "formats/parquet_values.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <optional>
+
+#include "formats/key_encoding.hpp"
+
+namespace maybeset::formats {
+namespace {
+
+using family = parquet_type::family;
+
+template <class T>
+std::string bytes_of(T value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+template <class T>
+std::optional<T> parse_whole(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  T value{};
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (failure != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+bool is_digits(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+}
+
+/// `digits` times ten to the `exponent`, with no zeros at either end of the digits.
+struct exact_number {
+  bool is_negative = false;
+  std::string digits;
+  std::int64_t exponent = 0;
+};
+
+std::optional<exact_number> parse_exactly(std::string_view text) {
+  exact_number number{text.starts_with('-'), {}, 0};
+  if (number.is_negative || text.starts_with('+')) text.remove_prefix(1);
+  if (const std::size_t mark = text.find_first_of("eE"); mark != std::string_view::npos) {
+    const auto exponent = parse_whole<std::int32_t>(text.substr(mark + 1));
+    if (!exponent) return std::nullopt;
+    number.exponent = *exponent;
+    text = text.substr(0, mark);
+  }
+  const std::size_t point = std::min(text.find('.'), text.size());
+  const std::string_view fraction = text.substr(std::min(point + 1, text.size()));
+  number.digits.append(text.substr(0, point)).append(fraction);
+  if (number.digits.empty() || !is_digits(number.digits)) return std::nullopt;
+
+  const std::size_t significant = number.digits.find_last_not_of('0') + 1;
+  number.exponent += static_cast<std::int64_t>(number.digits.size() - significant);
+  number.exponent -= std::ssize(fraction);
+  number.digits.resize(significant);
+  number.digits.erase(0, number.digits.find_first_not_of('0'));
+  return number;
+}
+
+/// Sets a little-endian number to `number * factor + addend`. False if that does not fit.
+bool multiply_add(std::string& number, unsigned factor, unsigned addend) {
+  for (char& byte : number) {
+    addend += static_cast<unsigned char>(byte) * factor;
+    byte = static_cast<char>(addend);
+    addend >>= 8;
+  }
+  return addend == 0;
+}
+
+/// An integer is a decimal of scale 0. Nothing if the column cannot hold the number.
+std::optional<std::string> unscaled_bytes(const exact_number& number, const parquet_type& type) {
+  std::string bytes(type.width, '\0');
+  if (number.digits.empty()) return bytes;
+  const std::int64_t zeros = number.exponent + type.scale;
+  if (zeros < 0 || (number.is_negative && !type.is_signed)) return std::nullopt;
+  for (const char digit : number.digits) {
+    if (!multiply_add(bytes, 10, static_cast<unsigned>(digit - '0'))) return std::nullopt;
+  }
+  for (std::int64_t i = 0; i < zeros; ++i) {
+    if (!multiply_add(bytes, 10, 0)) return std::nullopt;
+  }
+  if (number.is_negative) {
+    for (char& byte : bytes) byte = static_cast<char>(~byte);
+    multiply_add(bytes, 1, 1);
+  }
+  if (type.is_signed && ((bytes.back() & 0x80) != 0) != number.is_negative) return std::nullopt;
+  if (type.is_big_endian) std::ranges::reverse(bytes);
+  return bytes;
+}
+
+bool encode_exact(const parquet_type& type, std::string_view text, stored_forms& forms) {
+  const auto number = parse_exactly(text);
+  if (!number) return false;
+  if (auto bytes = unscaled_bytes(*number, type)) forms.bytes.push_back(std::move(*bytes));
+  return true;
+}
+
+bool encode_real(const parquet_type& type, std::string_view text, stored_forms& forms) {
+  const auto value = parse_whole<double>(text);
+  if (!value) return false;
+  const auto add = [&](auto stored) {
+    forms.bytes.push_back(bytes_of(stored));
+    if (stored == 0) forms.bytes.push_back(bytes_of(-stored));
+  };
+  if (std::isnan(*value)) {
+    forms.is_anything = true;
+  } else if (type.width == 8) {
+    add(*value);
+  } else {
+    // A writer may have rounded the text once, or twice by way of a double.
+    const auto twice = static_cast<float>(*value);
+    add(twice);
+    if (const auto once = parse_whole<float>(text); once && *once != twice) add(*once);
+  }
+  return true;
+}
+
+bool encode_date(std::string_view text, stored_forms& forms) {
+  namespace chrono = std::chrono;
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
+  const auto year = parse_whole<unsigned>(text.substr(0, 4));
+  const auto month = parse_whole<unsigned>(text.substr(5, 2));
+  const auto day = parse_whole<unsigned>(text.substr(8, 2));
+  if (!year || !month || !day) return false;
+  const chrono::year_month_day date{chrono::year(static_cast<int>(*year)), chrono::month(*month),
+                                    chrono::day(*day)};
+  if (!date.ok()) return false;
+  const auto days = chrono::sys_days(date).time_since_epoch().count();
+  forms.bytes.push_back(bytes_of(static_cast<std::int32_t>(days)));
+  return true;
+}
+
+bool encode_uuid(std::string_view text, stored_forms& forms) {
+  std::string digits(text);
+  std::erase(digits, '-');
+  return digits.size() == 32 && append_from_hex(digits, forms.bytes.emplace_back());
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+}  // namespace
+
+void encode_value(const parquet_type& type, std::string_view text, stored_forms& forms) {
+  forms.bytes.clear();
+  forms.is_anything = false;
+  const std::string_view value = trimmed(text);
+  if (type.values == family::date) {
+    if (!encode_date(value, forms)) throw_bad_key(text, "a date such as 2024-02-29");
+  } else if (type.values == family::uuid) {
+    if (!encode_uuid(value, forms)) throw_bad_key(text, "a UUID of 32 hex digits");
+  } else if (!(type.values == family::real ? encode_real : encode_exact)(type, value, forms)) {
+    throw_bad_key(text, "a number, which a column of type " + type.name + " holds");
+  }
+}
+
+}  // namespace maybeset::formats
