@@ -1,0 +1,1 @@
+maybeset_test_program(formats_test)
