@@ -50,6 +50,8 @@ class classic final : public native_filter {
  private:
   classic(filter_header header, classic_shape shape);
   void require_derived_positions() const;
+  void require_position(std::uint64_t position) const;
+  bool read_bit(std::uint64_t position) const;
   const classic& twin(const any_filter& other) const;
 
   classic_shape shape_;
