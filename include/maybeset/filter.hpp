@@ -20,6 +20,8 @@ class filter : public core::typed_filter<filter<Key, Hash>, core::growing, Key, 
 
  private:
   friend base;
+  template <class, class>
+  friend class counting_filter;
   explicit filter(core::growing core) : base(std::move(core)) {}
 };
 

@@ -56,9 +56,12 @@ class counting final : public native_filter {
  private:
   counter_planes writable_planes();
   const counting& twin(const any_filter& other) const;
+  template <class Combine>
+  void combine_counters(const counting& other, Combine combine);
   double allowed_rate() const;
   std::uint64_t unused_capacity() const;
   void find_room();
+  void forget_room();
   void leave_gauge_if_roomy();
   bool gauge_admits(key_hash key);
   std::size_t add(const hash_span& keys, bool* is_new);
