@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "maybeset/core/growing.hpp"
@@ -14,7 +15,6 @@ class concurrent final : public native_filter {
  public:
   concurrent(key_hasher hasher, key_count capacity, double error_rate);
   explicit concurrent(stored_filter stored);
-  explicit concurrent(const growing& plain);
 
   concurrent(const concurrent& other);
   concurrent(concurrent&& other) noexcept;
@@ -43,6 +43,9 @@ class concurrent final : public native_filter {
   void write(const byte_sink& sink) const override;
 
  private:
+  /// Pauses the writers, and lends `work` a plain filter over the same bits.
+  void as_plain(const std::function<void(growing&)>& work) const;
+
   std::unique_ptr<shared_layers> layers_;
 };
 
