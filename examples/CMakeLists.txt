@@ -7,3 +7,7 @@ endfunction()
 
 add_executable(demo demo.cpp)
 target_link_libraries(demo PRIVATE maybeset::maybeset)
+
+maybeset_example(textbook)
+maybeset_require("libsqlite3-dev" SQLite3)
+maybeset_example(sqlite_lookups SQLite::SQLite3)
