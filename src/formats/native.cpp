@@ -2,9 +2,12 @@
 
 #include <utility>
 
+#include "maybeset/core/classic.hpp"
+#include "maybeset/core/counting.hpp"
 #include "maybeset/core/fixed.hpp"
 #include "maybeset/core/growing.hpp"
 #include "maybeset/core/stored_filter.hpp"
+#include "maybeset/core/window.hpp"
 
 namespace maybeset::formats {
 namespace {
@@ -30,6 +33,12 @@ std::unique_ptr<core::native_filter> filter_of(core::stored_filter stored) {
   switch (stored.header.type) {
     case core::filter_type::fixed:
       return std::make_unique<core::fixed>(std::move(stored));
+    case core::filter_type::classic:
+      return std::make_unique<core::classic>(std::move(stored));
+    case core::filter_type::counting:
+      return std::make_unique<core::counting>(std::move(stored));
+    case core::filter_type::window:
+      return std::make_unique<core::window>(std::move(stored));
     default:
       return std::make_unique<core::growing>(std::move(stored));
   }
