@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <utility>
+
+#include "commands/printer.hpp"
+#include "commands/shared.hpp"
+#include "maybeset/open.hpp"
+#include "maybeset/parquet_file.hpp"
+#include "system/failure.hpp"
+#include "system/terminal.hpp"
+
+namespace maybeset::cli {
+namespace {
+
+/// A copy is verified whole and sits on huge pages, which repays a long input. A map is ready at
+/// once, however large the filter.
+std::unique_ptr<any_filter> open_to_ask(const settings& given, std::uint64_t input_size) {
+  constexpr std::uint64_t quick_to_copy = std::uint64_t{4} << 20;
+  const shared_bytes file = read_file(given.filter);
+  return open_filter(file, given.filter,
+                     {.key_type = given.key_type,
+                      .parquet_column = given.parquet_column,
+                      .map = file.bytes.size() > std::max(quick_to_copy, input_size)});
+}
+
+void note_row_groups_without_filter(const settings& given) {
+  const parquet_file file(given.filter);
+  const auto wanted = file.column(given.parquet_column, given.key_type)->info().details;
+  const auto with_filter =
+      std::ranges::find(wanted, "row_groups_with_filter", &decltype(wanted)::value_type::first);
+  if (with_filter != wanted.end() && with_filter->second < file.row_groups()) {
+    say(fmt::format(
+        "note: {}: {} of {} row groups have no filter for this column, so any key may "
+        "be in them",
+        in_quotes(given.filter), file.row_groups() - with_filter->second, file.row_groups()));
+  }
+}
+
+/// The keys of -k, as if they were lines. They may hold any byte.
+class typed_keys {
+ public:
+  explicit typed_keys(const settings& given) {
+    batch.terminator = given.input.null_data ? '\0' : '\n';
+    for (const std::string& key : given.keys) text_ += key + batch.terminator;
+    batch.reset(text_);
+    batch.reserve(given.keys.size());
+    std::size_t begin = 0;
+    for (const std::string& key : given.keys) {
+      if (key.empty()) {
+        ++batch.blank;
+      } else {
+        batch.add(key, begin, begin + key.size() + 1);
+      }
+      begin += key.size() + 1;
+    }
+  }
+
+  record_batch batch;
+
+ private:
+  std::string text_;
+};
+
+/// Prints "key<TAB>0,3" for each key that may be in the file. Returns whether there were any.
+bool print_row_groups(const parquet_column_filter& column, record_batch& batch) {
+  const auto groups = column.row_groups_of(batch.keys_as(column.kind()));
+  std::string lines;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].empty()) continue;
+    lines += batch.keys()[i];
+    char separator = '\t';
+    for (const std::size_t group : groups[i]) {
+      lines += std::exchange(separator, ',') + std::to_string(group);
+    }
+    lines += batch.terminator == '\0' ? '\0' : '\n';
+  }
+  print(lines);
+  return !lines.empty();
+}
+
+void for_typed_keys(const settings& given, const std::function<void(record_batch&)>& step) {
+  if (given.keys.empty()) return;
+  typed_keys keys(given);
+  try {
+    step(keys.batch);
+  } catch (const bad_input& fault) {
+    fail("-k: {}", fault.what());
+  }
+}
+
+}  // namespace
+
+status check(const settings& given) {
+  std::optional<input_files> input;
+  if (given.keys.empty() || !given.files.empty()) input = input_of(given);
+  const auto filter = open_to_ask(given, input ? input->size().value_or(0) : 0);
+  const key_kind kind = kind_to_read(*filter, given);
+  const auto* column = dynamic_cast<const parquet_column_filter*>(filter.get());
+  if (column != nullptr) note_row_groups_without_filter(given);
+
+  if (given.row_groups) {
+    if (column == nullptr) fail("{} has no row groups", in_quotes(given.filter));
+    bool found = false;
+    const auto show = [&](record_batch& batch) { found |= print_row_groups(*column, batch); };
+    for_typed_keys(given, show);
+    if (input) input->scan("checking", {.in_order = show});
+    return found ? status::done : status::nothing_matched;
+  }
+
+  printer output(given);
+  const auto ask = [&](record_batch& batch) {
+    filter->may_contain(batch.keys_as(kind), batch.answers(), {});
+  };
+  for_typed_keys(given, [&](record_batch& batch) {
+    ask(batch);
+    output.print(batch);
+  });
+  if (input) output.print_all(*input, "checking", {.in_parallel = ask});
+  return output.finish();
+}
+
+}  // namespace maybeset::cli

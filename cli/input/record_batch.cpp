@@ -1,0 +1,71 @@
+#include "input/record_batch.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+
+#include "input/text.hpp"
+#include "system/failure.hpp"
+
+namespace maybeset::cli {
+namespace {
+
+template <class Integer>
+std::optional<integer_key> parse_as(std::string_view text) {
+  Integer value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, fault] = std::from_chars(text.data(), end, value);
+  if (fault != std::errc{} || stop != end) return {};
+  return value;
+}
+
+std::optional<integer_key> parse_integer(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('-')) return parse_as<std::int64_t>(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  return parse_as<std::uint64_t>(text);
+}
+
+}  // namespace
+
+void record_batch::reset(std::string_view new_text) {
+  text = new_text;
+  lines = blank = empty_keys = size_ = decoded_size_ = 0;
+  integers_.clear();
+}
+
+void record_batch::reserve(std::size_t more) {
+  if (size_ + more <= keys_.size()) return;
+  const std::size_t capacity = std::max(size_ + more, keys_.size() * 3 / 2);
+  keys_.resize(capacity);
+  extents_.resize(capacity);
+  answers_ = std::make_unique<bool[]>(capacity);  // NOLINT(modernize-avoid-c-arrays)
+}
+
+char* record_batch::allocate(std::size_t size) {
+  // Decoding never lengthens a key, so this happens before a batch's first key or not at all.
+  if (decoded_.size() < text.size()) decoded_.resize(text.size());
+  decoded_size_ += size;
+  return decoded_.data() + decoded_size_ - size;
+}
+
+void record_batch::parse_integers() {
+  for (std::size_t i = integers_.size(); i < size_; ++i) {
+    const auto value = parse_integer(keys_[i]);
+    if (!value) {
+      throw bad_record(record(i).data(),
+                       fmt::format("{} is not an integer from -2^63 to 2^64 - 1, and the filter "
+                                   "holds integers; correct it, or use a filter of text keys",
+                                   excerpt(keys_[i])));
+    }
+    integers_.push_back(*value);
+  }
+}
+
+key_batch record_batch::keys_as(key_kind kind) {
+  if (kind != key_kind::integer) return keys();
+  parse_integers();
+  return key_batch::of_integers(size_, [this](std::size_t i) { return integers_[i]; });
+}
+
+}  // namespace maybeset::cli
