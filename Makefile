@@ -105,3 +105,8 @@ bench-setup: $(boost)
 accuracy: bench-setup
 	$(compile) --target accuracy
 	build/bench/accuracy/accuracy
+
+# Its inputs take 3 GB in $TMPDIR, and 10 GB more for the last table.
+bench-cli: bench-setup .venv/has-bench
+	$(compile) --target maybeset_cli
+	$(python) bench/cli/run.py
