@@ -43,7 +43,7 @@ Filter& as(any_filter& filter) {
 template <class Filter, class Work>
 auto with_hash(shared_filter& self, intent mode, nb::handle object, Work work) {
   using result = std::invoke_result_t<Work, Filter&, core::key_hash>;
-  return visit_key(object.ptr(), [&]<class Key>(Key key) -> result {
+  return visit_key(object, [&]<class Key>(Key key, PyObject*) -> result {
     if constexpr (std::same_as<Key, null_key>) {
       return {};
     } else {

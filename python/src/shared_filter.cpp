@@ -53,7 +53,9 @@ void fair_mutex::unlock(intent mode) {
 }
 
 shared_filter::shared_filter(std::unique_ptr<any_filter> filter)
-    : filter_(std::move(filter)), native_(dynamic_cast<core::native_filter*>(filter_.get())) {}
+    : filter_(std::move(filter)),
+      native_(dynamic_cast<core::native_filter*>(filter_.get())),
+      growing_(dynamic_cast<core::growing*>(filter_.get())) {}
 
 void shared_filter::without_gil(intent mode, const std::function<void(any_filter&)>& work) {
   without_gil(mode, *this, [&](any_filter& filter, const any_filter&) { work(filter); });

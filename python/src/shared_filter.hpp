@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "maybeset/any_filter.hpp"
+#include "maybeset/core/growing.hpp"
 #include "maybeset/core/native_filter.hpp"
 
 namespace maybeset::python {
@@ -53,6 +54,8 @@ class shared_filter {
 
   /// The filter that `work` is given, if it has our own format; otherwise null.
   core::native_filter* native() const { return native_; }
+  /// The filter, if it has the default type and the GIL is all the locking that it needs now.
+  core::growing* growing_if_idle() const { return calls_without_gil_ == 0 ? growing_ : nullptr; }
 
  private:
   template <class Work>
@@ -64,6 +67,7 @@ class shared_filter {
 
   std::unique_ptr<any_filter> filter_;
   core::native_filter* native_;
+  core::growing* growing_;
   unsigned calls_without_gil_ = 0;  // Guarded by the GIL.
   fair_mutex mutex_;
 };

@@ -19,9 +19,20 @@ key_batch batch_of(integer_key key) {
   return key_batch::of_integers(1, [key](std::size_t) { return key; });
 }
 
-/// Other systems' formats have batch calls only.
+template <call Call, class Filter, class Key>
+[[gnu::always_inline]] inline bool apply(Filter& filter, Key key) {
+  if constexpr (Call != call::contains) filter.hasher().adopt(kind_of(key));
+  const core::key_hash hash = hash_of(filter.hasher(), key);
+  if constexpr (Call == call::contains) return filter.may_contain_one(hash);
+  if constexpr (Call == call::try_add) return filter.try_insert_one(hash);
+  filter.insert_one(hash);
+  return false;
+}
+
 template <call Call, class Key>
-[[gnu::noinline]] bool apply_as_batch(any_filter& filter, Key key) {
+bool apply_to_any(any_filter& filter, core::native_filter* native, Key key) {
+  if (native != nullptr) return apply<Call>(*native, key);
+  // Other systems' formats have batch calls only.
   bool answer = false;
   if constexpr (Call == call::contains) filter.may_contain(batch_of(key), {&answer, 1}, {});
   if constexpr (Call == call::add) filter.insert(batch_of(key), {});
@@ -29,14 +40,18 @@ template <call Call, class Key>
   return answer;
 }
 
-template <call Call, class Key>
-[[gnu::always_inline]] inline bool apply(core::native_filter& filter, Key key) {
-  if constexpr (Call != call::contains) filter.hasher().adopt(kind_of(key));
-  const core::key_hash hash = hash_of(filter.hasher(), key);
-  if constexpr (Call == call::contains) return filter.may_contain_one(hash);
-  if constexpr (Call == call::try_add) return filter.try_insert_one(hash);
-  filter.insert_one(hash);
-  return false;
+template <call Call>
+[[gnu::noinline]] bool answer_in_any_case(shared_filter& shared, PyObject* object) {
+  return visit_key(object, [&shared]<class Key>(Key key, PyObject*) -> bool {
+    if constexpr (std::same_as<Key, null_key>) {
+      return false;
+    } else {
+      const intent mode = Call == call::contains ? intent::read : intent::write;
+      return shared.briefly(mode, [native = shared.native(), key](any_filter& filter) {
+        return apply_to_any<Call>(filter, native, key);
+      });
+    }
+  });
 }
 
 /// The answer, or -1 with Python's error set.
@@ -46,16 +61,12 @@ template <call Call>
     throw error(error_code::invalid_argument, "the filter's __init__ has not been called");
   }
   shared_filter& shared = *nb::inst_ptr<shared_filter>(self);
-  return visit_key(object, [&shared]<class Key>(Key key) -> bool {
-    if constexpr (std::same_as<Key, null_key>) {
-      return false;
-    } else {
-      const intent mode = Call == call::contains ? intent::read : intent::write;
-      return shared.briefly(mode, [native = shared.native(), key](any_filter& filter) {
-        return native != nullptr ? apply<Call>(*native, key) : apply_as_batch<Call>(filter, key);
-      });
-    }
-  });
+  if (core::growing* filter = shared.growing_if_idle()) [[likely]] {
+    if (PyUnicode_Check(object)) return apply<Call>(*filter, text_of(object));
+    if (PyLong_Check(object)) return apply<Call>(*filter, integer_of(object));
+    if (PyBytes_Check(object)) return apply<Call>(*filter, bytes_of(object));
+  }
+  return answer_in_any_case<Call>(shared, object);
 } catch (...) {
   set_python_error();
   return -1;

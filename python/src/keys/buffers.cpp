@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "keys/gatherer.hpp"
 #include "keys/integer_types.hpp"
@@ -58,38 +59,50 @@ key_batch integers(const strided_array& array, bool is_signed) {
   });
 }
 
-/// Keys are UTF-8 and these arrays are UTF-32, so each item is converted on its way.
-void gather_utf32(const strided_array& array, gatherer& gather) {
-  const std::uint32_t not_ascii = array.big_endian ? byte_swapped(~0x7fU) : ~0x7fU;
+/// Writes an item of a UTF-32 array to `out` as UTF-8, which is never longer.
+std::string_view as_utf8(const strided_array& array, std::size_t i, char* out) {
+  const char* item = array[i];
+  const std::size_t length = (array.unpadded(i).size() + 3) / 4;
   const unsigned shift = array.big_endian ? 24 : 0;
-  std::string narrowed(array.item_size / 4, '\0');
-  for (std::size_t i = 0; i < array.size; ++i) {
-    const char* item = array[i];
-    const std::size_t length = (array.unpadded(i).size() + 3) / 4;
-    char* out = narrowed.data();
-    std::uint32_t all_bits = 0;
-    for (std::size_t at = 0; at < length; ++at) {
-      const auto unit = element<std::uint32_t>(item, at);
-      all_bits |= unit;
-      out[at] = static_cast<char>(unit >> shift);
+  std::uint32_t all_bits = 0;
+  for (std::size_t at = 0; at < length; ++at) {
+    const auto unit = element<std::uint32_t>(item, at);
+    all_bits |= unit;
+    out[at] = static_cast<char>(unit >> shift);
+  }
+  if ((all_bits & ~(0x7fU << shift)) == 0) return {out, length};
+
+  int order = array.big_endian ? 1 : -1;
+  const auto text =
+      nb::steal(PyUnicode_DecodeUTF32(item, static_cast<Py_ssize_t>(4 * length), nullptr, &order));
+  if (!text) throw nb::python_error();
+  const std::string_view encoded = text_of(text.ptr());
+  return {out, encoded.copy(out, array.item_size)};
+}
+
+void read_utf32(const strided_array& array, const slice_visitor& visit) {
+  constexpr std::size_t buffer_size = std::size_t{1} << 17;
+  const std::size_t rows = std::min(array.size, 1 + buffer_size / (1 + array.item_size));
+  std::string buffer(rows * array.item_size, '\0');
+  std::vector<std::string_view> texts;
+  for (std::size_t first = 0; first < array.size; first += rows) {
+    texts.clear();
+    char* out = buffer.data();
+    for (std::size_t i = first; i < std::min(array.size, first + rows); ++i) {
+      out += texts.emplace_back(as_utf8(array, i, out)).size();
     }
-    if ((all_bits & not_ascii) == 0) {
-      gather(std::string_view(out, length));
-      continue;
-    }
-    int order = array.big_endian ? 1 : -1;
-    const auto text = nb::steal(
-        PyUnicode_DecodeUTF32(item, static_cast<Py_ssize_t>(4 * length), nullptr, &order));
-    if (!text) throw nb::python_error();
-    gather(text_of(text.ptr()));
+    visit({std::span<const std::string_view>(texts)});
   }
 }
 
-void gather_objects(const strided_array& array, gatherer& gather) {
-  for (std::size_t i = 0; i < array.size; ++i) {
+void read_objects(const strided_array& array, const slice_visitor& visit) {
+  const auto object_at = [array](std::size_t i) {
     auto* object = static_cast<PyObject*>(element<void*>(array[i]));
-    visit_key(object != nullptr ? object : Py_None, gather);
-  }
+    return object != nullptr ? object : Py_None;
+  };
+  gatherer::run(visit, [&](gatherer& gather) {
+    gather.take_all([size = array.size] { return size; }, object_at);
+  });
 }
 
 }  // namespace
@@ -118,9 +131,9 @@ bool read_buffer(nb::handle keys, const slice_visitor& visit) {
     const auto text_at = [array](std::size_t i) { return array.unpadded(i); };
     slice_batch(key_batch::of_text(array.size, text_at), visit);
   } else if (letter == 'w') {
-    gatherer::run(visit, [&](gatherer& gather) { gather_utf32(array, gather); });
+    read_utf32(array, visit);
   } else if (letter == 'O') {
-    gatherer::run(visit, [&](gatherer& gather) { gather_objects(array, gather); });
+    read_objects(array, visit);
   } else {
     return false;
   }

@@ -8,18 +8,13 @@ namespace nb = nanobind;
 namespace maybeset::python {
 
 void read_iterable(nb::handle keys, const slice_visitor& visit) {
-  gatherer::run(visit, [&](gatherer& gather) {
+  gatherer::run(visit, [keys](gatherer& gather) {
     PyObject* all = keys.ptr();
-    if (!PyList_CheckExact(all) && !PyTuple_CheckExact(all)) {
-      for (const nb::handle key : keys) visit_key(key.ptr(), gather);
-      return;
-    }
-    // Another thread may change a list during a slice, so nothing about it is remembered.
-    constexpr Py_ssize_t ahead = 16;
-    for (Py_ssize_t i = 0; i < Py_SIZE(all); ++i) {
-      PyObject** items = PySequence_Fast_ITEMS(all);
-      if (i + ahead < Py_SIZE(all)) __builtin_prefetch(items[i + ahead]);
-      visit_key(items[i], gather);
+    const auto size = [all] { return static_cast<std::size_t>(Py_SIZE(all)); };
+    if (PyList_CheckExact(all)) {
+      gather.take_all(size, [all](std::size_t i) { return PyList_GET_ITEM(all, i); });
+    } else {
+      for (const nb::handle key : keys) gather.take(key.ptr());
     }
   });
 }

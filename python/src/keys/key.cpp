@@ -38,7 +38,9 @@ bool is_pandas_null(PyObject* object) {
 nb::object plain_key(nb::handle object) {
   // __index__ may run any code, which could drop the last reference to the object.
   nb::object key = nb::borrow(object);
-  if (PyBytes_Check(key.ptr()) || key.is_none()) return key;
+  if (PyUnicode_Check(key.ptr()) || PyLong_Check(key.ptr()) || PyBytes_Check(key.ptr()) ||
+      key.is_none())
+    return key;
   if (PyByteArray_Check(key.ptr()) || PyMemoryView_Check(key.ptr())) {
     return checked(PyBytes_FromObject(key.ptr()));
   }
@@ -59,7 +61,7 @@ std::string_view encoded_text(PyObject* text) {
 }
 
 integer_key large_integer(PyObject* number) {
-  const unsigned long long value = PyLong_AsUnsignedLongLong(number);
+  const long long value = PyLong_AsLongLong(number);
   if (PyErr_Occurred() == nullptr) return value;
   PyErr_SetString(PyExc_OverflowError,
                   "an integer key is from -2**63 to 2**64 - 1. For larger ones, make every key "
