@@ -1,0 +1,96 @@
+"""One file, the same answers: in Python, in the tool, and in other systems' formats."""
+
+import pickle
+
+import maybeset
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from maybeset import BloomFilter, ForeignFilter
+
+KEYS = {
+    "text": [f"naïve {i}" for i in range(4000)],
+    "integer": [-(2**63), 2**64 - 1, *range(-1999, 1999)],
+}
+FORMATS = [
+    (format, key_type)
+    for format in ("parquet", "guava", "spark", "dcso")
+    for key_type in KEYS
+    if (format, key_type) != ("dcso", "integer")
+]
+
+
+def found(f, keys):
+    return [str(key) for key in keys if key in f]
+
+
+@pytest.mark.parametrize("key_type", KEYS)
+def test_python_and_the_tool_write_the_same_file(tool, tmp_path, key_type):
+    members = KEYS[key_type][:2000]
+    tool("build", "-o", "f.maybe", "-n", 2000, "-p", 0.05, "--key-type", key_type, lines=members)
+    f = BloomFilter(2000, 0.05)
+    f.update(members)
+    assert (tmp_path / "f.maybe").read_bytes() == f.to_bytes()
+
+
+@pytest.mark.parametrize("key_type", KEYS)
+def test_the_tool_answers_for_every_type_as_python_does(tool, tmp_path, filter_type, key_type):
+    keys = KEYS[key_type]
+    f = filter_type(2000, 0.05)
+    f.update(keys[:2000])
+    f.save(tmp_path / "f.maybe")
+    assert tool("check", "f.maybe", lines=keys) == found(f, keys)
+
+
+@pytest.mark.parametrize(("format", "key_type"), FORMATS)
+def test_foreign_filters_go_both_ways(tool, tmp_path, format, key_type):
+    keys = KEYS[key_type][2:]
+    members = keys[:2000]
+    typed = ("--key-type", key_type)
+    tool("build", "-o", "f", "--format", format, "-n", 2000, "-p", 0.05, *typed, lines=members)
+    loaded = maybeset.load(tmp_path / "f", key_type=key_type)
+    assert (type(loaded), loaded.format, loaded.key_type) == (ForeignFilter, format, key_type)
+    assert tool("check", "f", *typed, lines=keys) == found(loaded, keys)
+    assert loaded.contains_many(pa.array(keys)).tolist() == [key in loaded for key in keys]
+
+    made = ForeignFilter(format, 2000, 0.05, key_type=key_type)
+    assert made.try_add(members[0])
+    made.add(members[1])
+    made.update(members[2:])
+    assert made.to_bytes() == (tmp_path / "f").read_bytes()
+    assert pickle.loads(pickle.dumps(made)).contains_many(members).all()
+
+
+@pytest.mark.parametrize("format", ["parquet", "guava", "spark"])
+def test_a_key_type_that_the_file_does_not_record_is_asked_for(format):
+    data = ForeignFilter(format, 10, key_type=int).to_bytes()
+    with pytest.raises(ValueError, match="key_type"):
+        maybeset.from_bytes(data)
+    with pytest.raises(TypeError):
+        maybeset.from_bytes(data, key_type=int).add("7")
+
+
+def test_a_foreign_filter_refuses_to_break_its_rate():
+    with pytest.raises(maybeset.FilterFullError):
+        ForeignFilter("guava", 100, key_type=int).update(range(10_000))
+
+
+def test_a_parquet_data_file_is_asked_by_column_and_never_written(tmp_path):
+    path = tmp_path / "data.parquet"
+    ids = np.arange(0, 2000, 2)
+    table = pa.table({"id": ids, "name": ids.astype(str)})
+    options = {name: {"ndv": 1000, "fpp": 1e-6} for name in table.column_names}
+    pq.write_table(table, path, row_group_size=300, bloom_filter_options=options)
+    before = path.read_bytes()
+
+    probes = np.arange(2000)
+    for column, keys in [("id", probes), ("name", probes.astype(str))]:
+        f = maybeset.load(path, parquet_column=column)
+        assert np.array_equal(f.contains_many(keys), probes % 2 == 0)
+    for change in (lambda: f.add("1"), lambda: f.save(path)):
+        with pytest.raises(ValueError, match="Parquet"):
+            change()
+    with pytest.raises(ValueError, match="column"):
+        maybeset.load(path)
+    assert path.read_bytes() == before
