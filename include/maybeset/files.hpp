@@ -29,8 +29,10 @@ class locked_file {
     indefinitely,  // Other writers fail at once with error_code::locked.
   };
 
-  /// The file need not exist yet.
-  explicit locked_file(const std::filesystem::path& path, hold duration = hold::briefly);
+  /// The file need not exist yet. While another writer has it, `while_waiting` is called about
+  /// every 10 ms, and may throw to give up.
+  explicit locked_file(const std::filesystem::path& path, hold duration = hold::briefly,
+                       const std::function<void()>& while_waiting = {});
   locked_file(const locked_file&) = delete;
   locked_file& operator=(const locked_file&) = delete;
   ~locked_file();

@@ -96,8 +96,8 @@ class draft {
       check(fsetxattr(file_.get(), attribute, list.data(), static_cast<std::size_t>(size), 0) == 0);
     } else if (errno != ENOTSUP) {
       check(errno == ENODATA);
-      check(fremovexattr(file_.get(), attribute) == 0 ||
-            errno == ENODATA);  // The folder's default.
+      // The draft may have taken the folder's default list.
+      check(fremovexattr(file_.get(), attribute) == 0 || errno == ENODATA);
     }
   }
 
@@ -110,14 +110,17 @@ class draft {
 }  // namespace
 
 struct locked_file::state {
-  state(const std::filesystem::path& path, hold duration) : target(path), lock(target, duration) {}
+  state(const std::filesystem::path& path, hold duration,
+        const std::function<void()>& while_waiting)
+      : target(path), lock(target, duration, while_waiting) {}
 
   destination target;
   storage::writer_lock lock;
 };
 
-locked_file::locked_file(const std::filesystem::path& path, hold duration)
-    : state_(std::make_unique<state>(path, duration)) {}
+locked_file::locked_file(const std::filesystem::path& path, hold duration,
+                         const std::function<void()>& while_waiting)
+    : state_(std::make_unique<state>(path, duration, while_waiting)) {}
 
 locked_file::~locked_file() = default;
 

@@ -45,7 +45,8 @@ struct flock byte_range(short type, off_t length) {
 
 }  // namespace
 
-writer_lock::writer_lock(const destination& target, locked_file::hold duration)
+writer_lock::writer_lock(const destination& target, locked_file::hold duration,
+                         const std::function<void()>& while_waiting)
     : target_(target), name_(target.companion("lock")) {
   [[maybe_unused]] static const int watching_forks =
       pthread_atfork([] { held().mutex.lock(); }, [] { held().mutex.unlock(); }, drop_all_in_child);
@@ -62,6 +63,7 @@ writer_lock::writer_lock(const destination& target, locked_file::hold duration)
       }
       file_.close();
     }
+    if (while_waiting) while_waiting();
     std::this_thread::sleep_for(pause);
   }
 }

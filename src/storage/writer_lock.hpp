@@ -15,7 +15,8 @@ namespace maybeset::storage {
 /// may not exist. The holder removes the hidden file; one left by a killed holder locks nothing.
 class writer_lock {
  public:
-  writer_lock(const destination& target, locked_file::hold duration);
+  writer_lock(const destination& target, locked_file::hold duration,
+              const std::function<void()>& while_waiting);
   writer_lock(const writer_lock&) = delete;
   writer_lock& operator=(const writer_lock&) = delete;
   ~writer_lock();

@@ -98,6 +98,16 @@ TEST_F(ConcurrentLock, AWriterWaitsThroughEverySaveOfABriefHolder) {
   EXPECT_EQ(text_of(file), "second");
 }
 
+TEST_F(ConcurrentLock, AWaitingWriterCanGiveUp) {
+  locked_file first(file);
+  auto second = std::async(std::launch::async, [&] {
+    const locked_file never(file, hold::briefly, [] { throw std::logic_error("given up"); });
+  });
+  EXPECT_THROW(second.get(), std::logic_error);
+  replace_text(first, "still held");
+  EXPECT_EQ(text_of(file), "still held");
+}
+
 TEST_F(Lock, AnIndefiniteHolderIsNamedUntilItIsKilled) {
   const meeting locked;
   child holder([&] {
