@@ -76,8 +76,12 @@ fuzz:
 	@scripts/install-packages $(fuzz_packages)
 	CXX=clang++ $(configure) -B build-fuzz -DMAYBESET_FUZZ=ON -DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_CXX_FLAGS='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
-	cmake --build build-fuzz -j $(JOBS) --target fuzzers
-	for name in $(FUZZERS); do fuzz/run build-fuzz $$name $(FUZZ_SECONDS) || exit; done
+	cmake --build build-fuzz -j $(JOBS) --target $(FUZZERS:%=fuzz_%)
+	for name in $(FUZZERS); do \
+	  mkdir -p build-fuzz/found/$$name && \
+	  build-fuzz/fuzz/fuzz_$$name -max_total_time=$(FUZZ_SECONDS) -timeout=10 -malloc_limit_mb=256 \
+	    -artifact_prefix=build-fuzz/$$name- build-fuzz/found/$$name fuzz/corpus/$$name || exit; \
+	done
 
 # Everything that the tests and the linters need, for a machine that then runs them side by side.
 setup: .venv/has-test .venv/has-spark .venv/has-lint $(boost)
@@ -104,7 +108,7 @@ bench-setup: $(boost)
 
 accuracy: bench-setup
 	$(compile) --target accuracy
-	build/bench/accuracy/accuracy
+	build/bench/accuracy/accuracy docs/accuracy.svg
 
 # Its inputs take 3 GB in $TMPDIR, and 10 GB more for the last table.
 bench-cli: bench-setup .venv/has-bench
