@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "filters/hashed_chunks.hpp"
+#include "kernels/probes.hpp"
 #include "layout/classic_probing.hpp"
 #include "layout/classic_sizing.hpp"
 #include "layout/sizing.hpp"
@@ -29,10 +30,6 @@ classic_shape stored_shape(const stored_filter& stored) {
 
 std::string describe(const classic_shape& shape) {
   return std::to_string(shape.bits) + " bits and " + std::to_string(shape.hashes) + " hashes";
-}
-
-auto cursors_of(const hash_span& hashes) {
-  return [hashes](std::size_t i) { return classic_shape::start(hashes[i]); };
 }
 
 /// The bits that are set in either array.
@@ -151,7 +148,7 @@ void classic::insert(const key_batch& keys, threads /*limit*/) {
   const auto words = memory_.writable_words();
   hasher().adopt(keys.kind());
   for_each_chunk(keys, hasher(), {}, [&](const hash_span& hashes, std::size_t) {
-    insert_probes(words, shape_, hashes.size, cursors_of(hashes));
+    insert_in_classic(words.data(), shape_, hashes);
   });
 }
 
@@ -164,7 +161,7 @@ void classic::may_contain(const key_batch& keys, std::span<bool> answers, thread
     if (singly) {
       for (std::size_t i = 0; i < hashes.size; ++i) answers[first + i] = may_contain_one(hashes[i]);
     } else {
-      find_probes(memory_.words(), shape_, hashes.size, cursors_of(hashes), &answers[first]);
+      find_in_classic(memory_.words().data(), shape_, hashes, &answers[first]);
     }
   });
 }
@@ -175,7 +172,8 @@ void classic::try_insert(const key_batch& keys, std::span<bool> answers) {
   const auto words = memory_.writable_words();
   hasher().adopt(keys.kind());
   for_each_chunk(keys, hasher(), {}, [&](const hash_span& hashes, std::size_t first) {
-    try_insert_probes(words, shape_, hashes.size, cursors_of(hashes), &answers[first]);
+    const auto cursor_of = [hashes](std::size_t i) { return classic_shape::start(hashes[i]); };
+    try_insert_probes(words, shape_, hashes.size, cursor_of, &answers[first]);
   });
 }
 

@@ -10,6 +10,7 @@ namespace maybeset::core {
 
 inline constexpr std::uint64_t max_classic_bits = std::uint64_t{1} << 56;
 inline constexpr unsigned max_classic_hashes = 255;
+inline constexpr std::uint64_t probe_multiplier = 0xaf251af3b0f025b5;
 
 /// Each key runs a linear congruential generator with a start and an increment of its own.
 ///
@@ -28,7 +29,7 @@ struct classic_shape {
   constexpr unsigned probes() const { return hashes; }
   constexpr std::uint64_t next(cursor& at) const {
     const std::uint64_t position = scale(at.state, bits);
-    at.state = at.state * section_multiplier + at.increment;
+    at.state = at.state * probe_multiplier + at.increment;
     return position;
   }
 
