@@ -20,22 +20,30 @@ std::size_t seat_count() {
 
 // Relaxed order is enough: bits are only ever set, so whoever learns that an insert has returned
 // cannot read an older word than the inserting thread did.
+template <unsigned block_words>
+bool find_in_block(std::uint64_t* block, std::uint64_t pattern) {
+  std::uint64_t missing = 0;
+#pragma GCC unroll 8
+  for (unsigned word = 0; word < block_words; ++word) {
+    missing |=
+        bit_in_word(pattern, word) & ~std::atomic_ref(block[word]).load(std::memory_order_relaxed);
+  }
+  return missing == 0;
+}
+
 bool find_atomically(const layer& bits, key_hash key) {
   std::uint64_t* const words = bits.memory().unchecked_words();
-  const unsigned block_words = bits.shape().block_words;
-  return for_each_block(bits.shape(), key, [&](std::uint64_t first, std::uint64_t pattern) {
-    std::uint64_t missing = 0;
-    for (unsigned word = 0; word < block_words; ++word) {
-      missing |= bit_in_word(pattern, word) &
-                 ~std::atomic_ref(words[first + word]).load(std::memory_order_relaxed);
-    }
-    return missing == 0;
+  const bool whole_lines = bits.shape().block_words == line_words;
+  return for_each_block(bits.shape(), key, [=](std::uint64_t first, std::uint64_t pattern) {
+    return whole_lines ? find_in_block<line_words>(words + first, pattern)
+                       : find_in_block<half_line_words>(words + first, pattern);
   });
 }
 
 void insert_atomically(const layer& bits, key_hash key) {
   std::uint64_t* const words = bits.memory().unchecked_words();
-  for_each_bit(bits.shape(), key, [words](std::uint64_t word, std::uint64_t bit) {
+  const layer_shape shape = bits.shape();  // A copy, which need not be read again after each write.
+  for_each_bit(shape, key, [words](std::uint64_t word, std::uint64_t bit) {
     std::atomic_ref(words[word]).fetch_or(bit, std::memory_order_relaxed);
     return true;
   });
@@ -45,14 +53,24 @@ bool any_contains(std::span<const layer> layers, key_hash key) {
   return std::ranges::any_of(layers, [key](const layer& one) { return find_atomically(one, key); });
 }
 
-void prefetch_ahead_of(std::size_t i, const hash_span& keys, std::span<const layer> layers) {
-  if (i + prefetch_distance >= keys.size) return;
-  for (const layer& bits : layers) {
-    for_each_block(bits.shape(), keys[i + prefetch_distance], [&](std::uint64_t first, auto) {
-      __builtin_prefetch(bits.memory().unchecked_words() + first);
-      return true;
-    });
-  }
+/// Takes the line from other cores at once; after a plain prefetch, a write would still wait for
+/// them.
+void prefetch_to_write(const void* address) {
+#ifdef __x86_64__
+  asm volatile("prefetchw (%0)" : : "r"(address));  // Compilers emit it only with an -m flag.
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+template <bool to_write>
+void prefetch(const layer& bits, key_hash key) {
+  for_each_block(bits.shape(), key, [&](std::uint64_t first, std::uint64_t) {
+    const std::uint64_t* const block = bits.memory().unchecked_words() + first;
+    to_write ? prefetch_to_write(block) : __builtin_prefetch(block);
+    asm volatile("");  // Or g++ drops the call, as one without effect.
+    return true;
+  });
 }
 
 }  // namespace
@@ -88,11 +106,17 @@ shared_layers::shared_layers(const filter_header& header, std::vector<layer> lay
 bool shared_layers::may_contain(key_hash key) const { return any_contains(layers(), key); }
 
 void shared_layers::may_contain(const hash_span& keys, bool* answers) const {
-  const std::span<const layer> all = layers();
-  for (std::size_t i = 0; i < keys.size; ++i) {
-    prefetch_ahead_of(i, keys, all);
-    answers[i] = any_contains(all, keys[i]);
+  std::fill_n(answers, keys.size, false);
+  for (const layer& one : layers()) {
+    for (std::size_t i = 0; i < keys.size; ++i) {
+      if (i + prefetch_distance < keys.size) prefetch<false>(one, keys[i + prefetch_distance]);
+      answers[i] |= find_atomically(one, keys[i]);
+    }
   }
+}
+
+spin_lock& shared_layers::lock_of(key_hash key) {
+  return key_locks_[scale(key.low, key_lock_count)];
 }
 
 shared_layers::seat& shared_layers::take_seat() {
@@ -111,7 +135,12 @@ std::size_t shared_layers::insert_seated(seat& own, const hash_span& keys, bool*
   const std::scoped_lock seated(std::adopt_lock, own.lock);
   const std::span<const layer> all = layers();
   for (std::size_t i = 0; i < keys.size; ++i) {
-    prefetch_ahead_of(i, keys, all);
+    if (i + prefetch_distance < keys.size) {
+      const key_hash coming = keys[i + prefetch_distance];
+      for (const layer& full : all.first(all.size() - 1)) prefetch<false>(full, coming);
+      prefetch<true>(all.back(), coming);
+      if (is_new != nullptr) prefetch_to_write(&lock_of(coming));
+    }
     const key_hash key = keys[i];
     bool absent = !any_contains(all, key);
     if (absent) {
@@ -119,7 +148,7 @@ std::size_t shared_layers::insert_seated(seat& own, const hash_span& keys, bool*
       --own.room;
       std::unique_lock<spin_lock> turn;
       if (is_new != nullptr) {
-        turn = std::unique_lock(key_locks_[scale(key.low, key_lock_count)]);
+        turn = std::unique_lock(lock_of(key));
         absent = !find_atomically(all.back(), key);
       }
       insert_atomically(all.back(), key);
@@ -130,6 +159,10 @@ std::size_t shared_layers::insert_seated(seat& own, const hash_span& keys, bool*
 }
 
 void shared_layers::insert(const hash_span& keys, bool* is_new) {
+  if (keys.size == 0) return;
+  // So that a single key waits for its lines and its lock at the same time.
+  prefetch<false>(layers().back(), keys[0]);
+  if (is_new != nullptr) prefetch_to_write(&lock_of(keys[0]));
   for (std::size_t done = 0; done < keys.size;) {
     seat& own = take_seat();
     done += insert_seated(own, keys.slice(done, keys.size - done),

@@ -44,6 +44,7 @@ class shared_layers {
     std::uint64_t room = 0;
   };
 
+  spin_lock& lock_of(key_hash key);
   seat& take_seat();
   std::size_t insert_seated(seat& own, const hash_span& keys, bool* is_new);
   void hand_room_to(seat& own);
