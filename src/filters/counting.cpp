@@ -32,8 +32,6 @@ const filter_header& checked_header(const stored_filter& stored) {
   return stored.header;
 }
 
-hash_span span_of(const key_hash& key) { return {&key.low, &key.high, 1}; }
-
 }  // namespace
 
 counting::counting(key_hasher hasher, key_count capacity, double error_rate)
@@ -96,69 +94,72 @@ void counting::refuse() const {
                                     "with a larger capacity");
 }
 
+/// Finds room for some of the `wanted` keys that start with `first`, and returns for how many.
+std::size_t counting::admit(key_hash first, std::size_t wanted) {
+  if (blind_room_ == 0 && !gauge_) find_room();
+  std::size_t count = 1;
+  if (!gauge_) {
+    count = std::min<std::uint64_t>(wanted, blind_room_);
+    blind_room_ -= count;
+  } else if (!gauge_admits(first)) {
+    return 0;
+  }
+  header_.state = std::min(header_.state + count, max_held);
+  return count;
+}
+
 /// Returns how many of the keys there was room for.
 std::size_t counting::add(const hash_span& keys, bool* is_new) {
   const counter_planes planes = writable_planes();
   std::size_t done = 0;
   while (done < keys.size) {
-    if (blind_room_ == 0 && !gauge_) find_room();
-    std::size_t count = 1;
-    if (!gauge_) {
-      count = std::min<std::uint64_t>(keys.size - done, blind_room_);
-      blind_room_ -= count;
-    } else if (!gauge_admits(keys[done])) {
-      break;
-    }
+    const std::size_t count = admit(keys[done], keys.size - done);
+    if (count == 0) break;
     increment_keys(planes, present_.shape(), keys.slice(done, count),
                    is_new != nullptr ? is_new + done : nullptr);
-    header_.state = std::min(header_.state + count, max_held);
     done += count;
   }
   return done;
 }
 
 void counting::remove(const hash_span& keys, bool* erased) {
-  const counter_planes planes = writable_planes();
-  const auto decrement = [&](std::size_t first, std::size_t count) {
-    const std::uint64_t gone =
-        decrement_keys(planes, present_.shape(), keys.slice(first, count), erased + first);
-    header_.state -= std::min(header_.state, gone);
-  };
   std::size_t done = 0;
-  for (; gauge_ && done < keys.size; ++done) {
-    gauge_->leave_out(present_, keys[done]);
-    decrement(done, 1);
-    gauge_->take_in(present_, keys[done]);
-    leave_gauge_if_roomy();
-  }
-  decrement(done, keys.size - done);
+  for (; gauge_ && done < keys.size; ++done) erased[done] = erase_one(keys[done]);
+  const std::uint64_t gone = decrement_keys(writable_planes(), present_.shape(),
+                                            keys.slice(done, keys.size - done), erased + done);
+  header_.state -= std::min(header_.state, gone);
 }
 
 void counting::add_or_take_back(const key_batch& keys, bool* is_new) {
   hasher().adopt(keys.kind());
-  for_each_chunk(keys, hasher(), {}, [&](const hash_span& hashes, std::size_t first) {
-    const std::size_t added = add(hashes, is_new != nullptr ? is_new + first : nullptr);
-    if (added == hashes.size) return;
-    // Only inserted keys may be erased, so the caller must know which those are: none.
-    erase(keys.slice(0, first + added));
-    refuse();
-  });
+  for_each_chunk(
+      keys, hasher(), {.accepts_unmixed = true}, [&](const hash_span& hashes, std::size_t first) {
+        const std::size_t added = add(hashes, is_new != nullptr ? is_new + first : nullptr);
+        if (added == hashes.size) return;
+        // Only inserted keys may be erased, so the caller must know which those are: none.
+        erase(keys.slice(0, first + added));
+        refuse();
+      });
 }
 
-void counting::insert_one(key_hash key) {
-  if (add(span_of(key), nullptr) == 0) refuse();
-}
+void counting::insert_one(key_hash key) { try_insert_one(key); }
 
 bool counting::try_insert_one(key_hash key) {
-  bool is_new = false;
-  if (add(span_of(key), &is_new) == 0) refuse();
-  return is_new;
+  const counter_planes planes = writable_planes();
+  if (admit(key, 1) == 0) refuse();
+  return increment_key(planes, present_.shape(), key);
 }
 
 bool counting::erase_one(key_hash key) {
-  bool erased = false;
-  remove(span_of(key), &erased);
-  return erased;
+  const counter_planes planes = writable_planes();
+  if (gauge_) gauge_->leave_out(present_, key);
+  const erasure result = decrement_key(planes, present_.shape(), key);
+  if (result == erasure::gone && header_.state != 0) --header_.state;
+  if (gauge_) {
+    gauge_->take_in(present_, key);
+    leave_gauge_if_roomy();
+  }
+  return result != erasure::absent;
 }
 
 void counting::insert(const key_batch& keys, threads /*limit*/) { add_or_take_back(keys, nullptr); }
@@ -180,20 +181,21 @@ void counting::may_contain(const key_batch& keys, std::span<bool> answers, threa
 std::size_t counting::erase(const key_batch& keys) {
   hasher().require(keys.kind());
   std::ptrdiff_t count = 0;
-  for_each_chunk(keys, hasher(), {}, [&](const hash_span& hashes, std::size_t) {
-    std::array<bool, max_chunk> erased;
-    remove(hashes, erased.data());
-    count += std::count(erased.begin(), erased.begin() + hashes.size, true);
-  });
+  for_each_chunk(keys, hasher(), {.accepts_unmixed = true},
+                 [&](const hash_span& hashes, std::size_t) {
+                   std::array<bool, max_chunk> erased;
+                   remove(hashes, erased.data());
+                   count += std::count(erased.begin(), erased.begin() + hashes.size, true);
+                 });
   return static_cast<std::size_t>(count);
 }
 
 void counting::erase(const key_batch& keys, std::span<bool> erased) {
   require_answer_for_each(keys, erased);
   hasher().require(keys.kind());
-  for_each_chunk(keys, hasher(), {}, [&](const hash_span& hashes, std::size_t first) {
-    remove(hashes, &erased[first]);
-  });
+  for_each_chunk(
+      keys, hasher(), {.accepts_unmixed = true},
+      [&](const hash_span& hashes, std::size_t first) { remove(hashes, &erased[first]); });
 }
 
 growing counting::to_filter() const {

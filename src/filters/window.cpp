@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <utility>
 
 #include "filters/hashed_chunks.hpp"
@@ -11,8 +10,6 @@
 namespace maybeset::core {
 namespace {
 
-/// The header's state is the number of inserts into the current generation, or this.
-constexpr std::uint64_t clock_state = std::numeric_limits<std::uint64_t>::max();
 /// The tag of each stored layer.
 constexpr std::uint64_t current_tag = 0;
 constexpr std::uint64_t previous_tag = 1;
@@ -27,20 +24,6 @@ filter_header window_header(key_hasher hasher, std::uint64_t length, double erro
 
 layer_stack new_generation(const filter_header& header) {
   return {header.capacity, header.error_rate / 2, header.hasher.wide()};
-}
-
-const filter_header& checked_header(const stored_filter& stored) {
-  require_type(stored, filter_type::window);
-  const filter_header& header = stored.header;
-  require_stored(header.capacity != 0 && header.error_rate != 0 &&
-                     (header.state < header.capacity || header.state == clock_state),
-                 "its header is not that of a window");
-  const auto tag_of = [](const stored_array& array) { return array.header.tag; };
-  require_stored(std::ranges::is_sorted(stored.arrays, {}, tag_of) &&
-                     tag_of(stored.arrays.front()) == current_tag &&
-                     tag_of(stored.arrays.back()) == previous_tag,
-                 "it does not have the two generations of a window");
-  return header;
 }
 
 layer_stack take_generation(stored_filter& stored, std::uint64_t tag) {
@@ -72,12 +55,24 @@ window window::by_clock(key_hasher hasher, key_count keys_per_period, double err
   return result;
 }
 
+const filter_header& window::checked_header(const stored_filter& stored) {
+  require_type(stored, filter_type::window);
+  const filter_header& header = stored.header;
+  require_stored(header.capacity != 0 && header.error_rate != 0 &&
+                     (header.state < header.capacity || header.state == clock_state),
+                 "its header is not that of a window");
+  const auto tag_of = [](const stored_array& array) { return array.header.tag; };
+  require_stored(std::ranges::is_sorted(stored.arrays, {}, tag_of) &&
+                     tag_of(stored.arrays.front()) == current_tag &&
+                     tag_of(stored.arrays.back()) == previous_tag,
+                 "it does not have the two generations of a window");
+  return header;
+}
+
 window::window(stored_filter stored)
     : native_filter(checked_header(stored)),
       current_(take_generation(stored, current_tag)),
       previous_(take_generation(stored, previous_tag)) {}
-
-bool window::follows_clock() const { return header_.state == clock_state; }
 
 void window::advance() {
   if (!follows_clock()) {
@@ -91,24 +86,11 @@ void window::advance() {
 void window::start_generation() {
   previous_.clear();
   std::swap(current_, previous_);
+  if (!follows_clock()) header_.state = 0;
 }
 
 std::uint64_t window::inserts_left() const {
   return follows_clock() ? clock_state : header_.capacity - header_.state;
-}
-
-void window::count_inserts(std::uint64_t count) {
-  if (follows_clock()) return;
-  header_.state += count;
-  if (header_.state == header_.capacity) {
-    header_.state = 0;
-    start_generation();
-  }
-}
-
-void window::insert_one(key_hash key) {
-  current_.insert(key);
-  count_inserts(1);
 }
 
 bool window::try_insert_one(key_hash key) {
@@ -183,8 +165,7 @@ bool window::equals(const any_filter& other) const {
 
 void window::clear() {
   current_.clear();
-  previous_.clear();
-  if (!follows_clock()) header_.state = 0;
+  start_generation();
 }
 
 void window::write(const byte_sink& sink) const {

@@ -64,6 +64,7 @@ class counting final : public native_filter {
   void forget_room();
   void leave_gauge_if_roomy();
   bool gauge_admits(key_hash key);
+  std::size_t admit(key_hash first, std::size_t wanted);
   std::size_t add(const hash_span& keys, bool* is_new);
   void add_or_take_back(const key_batch& keys, bool* is_new);
   void remove(const hash_span& keys, bool* erased);

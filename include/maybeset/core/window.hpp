@@ -17,11 +17,14 @@ class window final : public native_filter {
   static window by_clock(key_hasher hasher, key_count keys_per_period, double error_rate);
   explicit window(stored_filter stored);
 
-  bool follows_clock() const;
+  bool follows_clock() const { return header_.state == clock_state; }
   /// Throws unless follows_clock().
   void advance();
 
-  void insert_one(key_hash key) override;
+  [[gnu::always_inline]] void insert_one(key_hash key) override {
+    current_.insert(key);
+    count_inserts(1);
+  }
   [[gnu::always_inline]] bool may_contain_one(key_hash key) const override {
     // Both are asked, since a branch on the first answer would often be mispredicted.
     const bool in_current = current_.may_contain(key);
@@ -46,9 +49,17 @@ class window final : public native_filter {
   void write(const byte_sink& sink) const override;
 
  private:
+  /// The header's state is the number of inserts into the current generation, or this.
+  static constexpr std::uint64_t clock_state = ~std::uint64_t{0};
+
+  static const filter_header& checked_header(const stored_filter& stored);
   explicit window(const filter_header& header);
   std::uint64_t inserts_left() const;
-  void count_inserts(std::uint64_t count);
+  void count_inserts(std::uint64_t count) {
+    if (follows_clock()) return;
+    header_.state += count;
+    if (header_.state == header_.capacity) start_generation();
+  }
   void start_generation();
 
   layer_stack current_;
