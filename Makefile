@@ -114,3 +114,7 @@ accuracy: bench-setup
 bench-cli: bench-setup .venv/has-bench
 	$(compile) --target maybeset_cli
 	$(python) bench/cli/run.py
+
+bench-types: bench-setup
+	$(compile) --target bench_types
+	build/bench/types/bench_types
