@@ -42,7 +42,7 @@ struct dcso_probes {
   template <class Use>
   void with_start(const key_chunk& keys, Use use) const {
     std::array<std::uint64_t, max_chunk_keys> hashes;
-    core::hash_with_fnv1({keys.strings, keys.size}, hashes.data());
+    core::hash_for_dcso({keys.strings, keys.size}, hashes.data());
     use([&](std::size_t i) { return modulo_prime(hashes[i]); });
   }
   std::uint64_t probes() const { return hashes; }

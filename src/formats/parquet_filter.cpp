@@ -9,7 +9,6 @@
 #include "formats/thrift.hpp"
 #include "kernels/foreign_hashes.hpp"
 #include "kernels/split_blocks.hpp"
-#include "layout/classic_probing.hpp"
 #include "layout/split_block.hpp"
 #include "maybeset/foreign_shapes.hpp"
 
@@ -59,15 +58,7 @@ class parquet_filter final : public foreign_filter {
   /// round: the blocks are fetched while it is being hashed.
   core::split_block_keys for_kernel(const key_chunk& keys, hash_chunk& hashes) const {
     if (keys.integers != nullptr) return {{keys.integers, keys.size}, false};
-    const byte_span all = blocks();
-    const std::size_t run = core::is_worth_prefetching(words()) ? 16 : keys.size;
-    for (std::size_t first = 0; first < keys.size; first += run) {
-      const std::size_t end = std::min(first + run, keys.size);
-      core::hash_with_xxh64({keys.strings + first, keys.strings + end}, &hashes[first]);
-      for (std::size_t i = first; i < end && run != keys.size; ++i) {
-        __builtin_prefetch(&all[split_block::offset_of(hashes[i], all.size())]);
-      }
-    }
+    core::hash_for_parquet({keys.strings, keys.size}, hashes.data(), blocks());
     return {{hashes.data(), keys.size}};
   }
 

@@ -40,21 +40,46 @@ HWY_INLINE void insert_in_block(std::byte* block, std::uint32_t hash) {
 }
 
 HWY_INLINE bool find_in_block(const std::byte* block, std::uint32_t hash) {
+#if HWY_TARGET == HWY_AVX2
+  return _mm256_testc_si256(words_at(block, 0).raw, bits_of(hash, 0).raw) != 0;
+#else
   word_vector missing = hn::Zero(word_tag());
   for (std::size_t i = 0; i < 8; i += word_lanes) {
     missing |= hn::AndNot(words_at(block, i), bits_of(hash, i));
   }
   return hn::AllTrue(word_tag(), missing == hn::Zero(word_tag()));
+#endif
 }
 
-/// XXH64 of each lane's 8 bytes.
-HWY_INLINE hash_vector xxh64(hash_vector keys) {
-  hash_vector x = multiply(hn::RotateRight<33>(multiply(keys, XXH_PRIME64_2)), XXH_PRIME64_1);
-  x = hn::RotateRight<37>(x ^ splat(XXH_PRIME64_5 + 8));
-  x = multiply(x, XXH_PRIME64_1) + splat(XXH_PRIME64_4);
-  x = multiply(x ^ hn::ShiftRight<33>(x), XXH_PRIME64_2);
-  x = multiply(x ^ hn::ShiftRight<29>(x), XXH_PRIME64_3);
-  return x ^ hn::ShiftRight<32>(x);
+/// The hashes of a few keys, and the offsets of their blocks.
+struct alignas(64) located_keys {
+  static constexpr std::size_t size = 16;
+  std::uint64_t hashes[size];
+  std::uint64_t offsets[size];
+};
+
+HWY_INLINE void locate(const split_block_keys keys, std::size_t first, std::uint64_t blocks,
+                       located_keys& out) {
+  constexpr std::size_t vectors = located_keys::size / hash_lanes;
+  hash_vector all[vectors];
+  for (std::size_t i = 0; i < vectors; ++i) {
+    all[i] = hn::LoadU(hash_tag(), &keys.values[first + i * hash_lanes]);
+  }
+  if (!keys.are_hashes) {
+    // XXH64 of 8 bytes, a step at a time for all the vectors, since each step waits for the last.
+    for (auto& x : all) x = hn::RotateRight<33>(multiply(x, XXH_PRIME64_2));
+    for (auto& x : all) x = multiply(x, XXH_PRIME64_1) ^ splat(XXH_PRIME64_5 + 8);
+    for (auto& x : all) x = multiply(hn::RotateRight<37>(x), XXH_PRIME64_1) + splat(XXH_PRIME64_4);
+    for (auto& x : all) x = multiply(x ^ hn::ShiftRight<33>(x), XXH_PRIME64_2);
+    for (auto& x : all) x = multiply(x ^ hn::ShiftRight<29>(x), XXH_PRIME64_3);
+    for (auto& x : all) x ^= hn::ShiftRight<32>(x);
+  }
+  for (std::size_t i = 0; i < vectors; ++i) {
+    const hash_vector scaled = multiply_halves(hn::ShiftRight<32>(all[i]), splat(blocks));
+    hn::Store(all[i], hash_tag(), out.hashes + i * hash_lanes);
+    hn::Store(hn::ShiftLeft<5>(hn::ShiftRight<32>(scaled)), hash_tag(),
+              out.offsets + i * hash_lanes);
+  }
 }
 
 #else
@@ -70,37 +95,30 @@ HWY_INLINE void for_each_block(const std::span<Byte> blocks, const split_block_k
                                Probe probe) {
   std::size_t done = 0;
 #if MAYBESET_HAS_VECTORS
-  const auto locate = [&](key_group& group, std::size_t first) HWY_ATTR {
-    for (std::size_t i = 0; i < group_size; i += hash_lanes) {
-      hash_vector hashes = hn::LoadU(hash_tag(), &keys.values[first + i]);
-      if (!keys.are_hashes) hashes = xxh64(hashes);
-      const hash_vector index = hn::ShiftRight<32>(multiply_halves(
-          hn::ShiftRight<32>(hashes), splat(blocks.size() / split_block::block_bytes)));
-      hn::Store(hn::ShiftLeft<5>(index), hash_tag(), group.first_word + i);
-      hn::Store(hashes, hash_tag(), group.positions + i);
-    }
-  };
-  constexpr std::size_t ring_size = 16;
-  constexpr std::size_t ahead = 8;
-  const std::size_t groups = keys.values.size() / group_size;
-  const bool prefetches = blocks.size() >= 256 << 10;
-  key_group ring[ring_size];
+  constexpr std::size_t size = located_keys::size;
+  constexpr std::size_t ring_size = 8;
+  constexpr std::size_t ahead = 4;
+  const std::size_t groups = keys.values.size() / size;
+  const bool prefetches = blocks.size() >= split_block::prefetch_from;
+  located_keys ring[ring_size];
   for (std::size_t step = 0; step < groups + ahead; ++step) {
-    if (step < groups) locate(ring[step % ring_size], step * group_size);
+    if (step < groups) {
+      locate(keys, step * size, blocks.size() / split_block::block_bytes, ring[step % ring_size]);
+    }
     if (prefetches && step - 1 < groups) {
-      for (const std::uint64_t at : ring[(step - 1) % ring_size].first_word) {
+      for (const std::uint64_t at : ring[(step - 1) % ring_size].offsets) {
         __builtin_prefetch(&blocks[at]);
       }
     }
     if (step < ahead) continue;
-    const key_group& group = ring[(step - ahead) % ring_size];
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < group_size; ++i) {
-      probe(&blocks[group.first_word[i]], static_cast<std::uint32_t>(group.positions[i]),
-            (step - ahead) * group_size + i);
+    const located_keys& group = ring[(step - ahead) % ring_size];
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < size; ++i) {
+      probe(&blocks[group.offsets[i]], static_cast<std::uint32_t>(group.hashes[i]),
+            (step - ahead) * size + i);
     }
   }
-  done = groups * group_size;
+  done = groups * size;
 #endif
   for (std::size_t i = done; i < keys.values.size(); ++i) {
     const std::uint64_t hash = keys.are_hashes ? keys.values[i] : XXH64(&keys.values[i], 8, 0);

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 namespace maybeset::core {
 
@@ -93,46 +94,80 @@ bool find_probes_of_one(const Scheme& scheme, typename Scheme::cursor cursor, Is
   return true;
 }
 
-/// Many keys. Each stops at its first zero too, but with no branch to mispredict: every round makes
-/// one probe for each key that is left, and drops the keys that met a zero.
+/// Makes the next few probes of each chosen key. Inlined, its variables no longer fit in registers.
+template <probe_scheme Scheme, class Count>
+[[gnu::noinline]] void probe_chosen(const std::uint64_t* words, const Scheme& given, Count probes,
+                                    std::span<const std::uint16_t> chosen,
+                                    typename Scheme::cursor* cursors, bool* passed) {
+  const Scheme scheme = given;  // A copy, which the stores cannot alias.
+  for (const std::size_t key : chosen) {
+    auto cursor = cursors[key];
+    std::uint64_t all = 1;
+    for (std::uint64_t left = probes; left != 0; --left) {
+      const std::uint64_t position = scheme.next(cursor);
+      all &= words[position / 64] >> (position % 64);
+    }
+    cursors[key] = cursor;
+    passed[key] = all != 0;
+  }
+}
+
+/// The same for one probe each, with its word on the way to the cache well before it is read.
+template <probe_scheme Scheme>
+[[gnu::noinline]] void probe_chosen_ahead(const std::uint64_t* words, const Scheme& given,
+                                          std::span<const std::uint16_t> chosen,
+                                          typename Scheme::cursor* cursors, bool* passed) {
+  const Scheme scheme = given;
+  constexpr std::size_t delay = 32;
+  std::array<std::uint64_t, delay> positions;
+  for (std::size_t i = 0; i < chosen.size() + delay; ++i) {
+    std::uint64_t& position = positions[i % delay];
+    if (i >= delay) passed[chosen[i - delay]] = test_bit(words, position);
+    if (i >= chosen.size()) continue;
+    position = scheme.next(cursors[chosen[i]]);
+    __builtin_prefetch(words + position / 64);
+  }
+}
+
+/// Many keys, with no branch on a bit: every round makes a few probes for each key that is left,
+/// and drops the keys that met a zero. Once a round drops few, the last one makes all the other
+/// probes.
 template <probe_scheme Scheme, class Start>
 void find_probes(std::span<const std::uint64_t> words, const Scheme scheme, std::size_t keys,
                  Start start, bool* answers) {
-  constexpr std::size_t group = 512;
+  constexpr std::size_t group = 1024;
   std::array<typename Scheme::cursor, group> cursors;
-  std::array<std::uint64_t, group> positions;
   std::array<std::uint16_t, group> left;
-  const bool prefetches = is_worth_prefetching(words);
+  const bool prefetches = keys > 1 && is_worth_prefetching(words);
 
-  std::fill_n(answers, keys, false);
   for (std::size_t first = 0; first < keys; first += group) {
     std::size_t count = std::min(group, keys - first);
     for (std::size_t i = 0; i < count; ++i) {
       cursors[i] = start(first + i);
       left[i] = static_cast<std::uint16_t>(i);
     }
-    const auto keep_those_set = [&](auto position_of) {
-      std::size_t kept = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        const std::uint16_t key = left[i];
-        const bool is_set = test_bit(words.data(), position_of(i, key));
-        left[kept] = key;
-        kept += is_set;
-      }
-      count = kept;
-    };
-    for (std::uint64_t round = 0; round < scheme.probes() && count != 0; ++round) {
+    bool* const passed = answers + first;
+    bool drops_many = true;
+    for (std::uint64_t probes = scheme.probes(); probes != 0 && count != 0;) {
+      const auto chosen = std::span(left).first(count);
       if (prefetches) {
-        for (std::size_t i = 0; i < count; ++i) {
-          positions[i] = scheme.next(cursors[left[i]]);
-          __builtin_prefetch(&words[positions[i] / 64]);
-        }
-        keep_those_set([&](std::size_t i, std::size_t) { return positions[i]; });
+        probe_chosen_ahead(words.data(), scheme, chosen, cursors.data(), passed);
+        probes -= 1;
+      } else if (drops_many && probes > 2) {
+        constexpr std::integral_constant<std::uint64_t, 2> pair;
+        probe_chosen(words.data(), scheme, pair, chosen, cursors.data(), passed);
+        probes -= pair;
       } else {
-        keep_those_set([&](std::size_t, std::size_t key) { return scheme.next(cursors[key]); });
+        probe_chosen(words.data(), scheme, probes, chosen, cursors.data(), passed);
+        break;
       }
+      count = 0;
+      for (const std::uint16_t key : chosen) {
+        left[count] = key;
+        count += passed[key];
+      }
+      drops_many = count < chosen.size() * 3 / 4;
     }
-    for (std::size_t i = 0; i < count; ++i) answers[first + left[i]] = true;
   }
 }
 

@@ -11,11 +11,14 @@
 namespace maybeset::core {
 
 inline constexpr std::uint64_t fnv_basis = 0xcbf29ce484222325;
-inline constexpr std::uint64_t fnv_prime = 0x100000001b3;
+
+constexpr std::uint64_t fnv1_step(std::uint64_t hash, char byte) {
+  return (hash * 0x100000001b3) ^ static_cast<unsigned char>(byte);
+}
 
 constexpr std::uint64_t fnv1(std::string_view key) {
   std::uint64_t hash = fnv_basis;
-  for (const char byte : key) hash = (hash * fnv_prime) ^ static_cast<unsigned char>(byte);
+  for (const char byte : key) hash = fnv1_step(hash, byte);
   return hash;
 }
 
@@ -23,26 +26,20 @@ constexpr std::uint64_t fnv1(std::string_view key) {
 /// its sign.
 namespace spark_hash {
 
-inline constexpr std::uint32_t word_factor_1 = 0xcc9e2d51;
-inline constexpr std::uint32_t word_factor_2 = 0x1b873593;
-inline constexpr std::uint32_t addend = 0xe6546b64;
-inline constexpr std::uint32_t final_factor_1 = 0x85ebca6b;
-inline constexpr std::uint32_t final_factor_2 = 0xc2b2ae35;
-
 constexpr std::uint32_t absorb(std::uint32_t hash, std::uint32_t word) {
-  return std::rotl(hash ^ (std::rotl(word * word_factor_1, 15) * word_factor_2), 13) * 5 + addend;
+  return std::rotl(hash ^ (std::rotl(word * 0xcc9e2d51, 15) * 0x1b873593), 13) * 5 + 0xe6546b64;
 }
 
 constexpr std::uint32_t finish(std::uint32_t hash, std::size_t length) {
   hash ^= static_cast<std::uint32_t>(length);
-  hash = (hash ^ (hash >> 16)) * final_factor_1;
-  hash = (hash ^ (hash >> 13)) * final_factor_2;
+  hash = (hash ^ (hash >> 16)) * 0x85ebca6b;
+  hash = (hash ^ (hash >> 13)) * 0xc2b2ae35;
   return hash ^ (hash >> 16);
 }
 
 constexpr std::uint32_t of(std::uint64_t key, std::uint32_t seed) {
-  const std::uint32_t after_low = absorb(seed, static_cast<std::uint32_t>(key));
-  return finish(absorb(after_low, static_cast<std::uint32_t>(key >> 32)), 8);
+  seed = absorb(seed, static_cast<std::uint32_t>(key));
+  return finish(absorb(seed, static_cast<std::uint32_t>(key >> 32)), 8);
 }
 
 inline std::uint32_t of(std::string_view key, std::uint32_t seed) {

@@ -84,7 +84,7 @@ TEST(Batches, OfAnyLengthOnEachKernelAreAsSingleKeys) {
       make_filter(parquet_shape{1312}, "integer"),
       make_filter(parquet_shape{3 << 20}, "integer"),
       make_filter(guava_shape{99, 3, 0}, "integer"),
-      make_filter(guava_shape{99, 3}, "integer"),
+      make_filter(guava_shape{1 << 18, 3}, "integer"),
       make_filter(spark_shape{99, 3}, "integer"),
       make_filter(spark_shape{99, 3, 2, -5}, "integer")};
   for (const auto& empty : shapes) {
@@ -121,7 +121,7 @@ TEST(Batches, OfTextOfAnyLengthOnEachKernelAreAsSingleKeys) {
   std::vector<std::vector<char>> storage;
   std::vector<std::string_view> keys;
   for (const std::uint64_t random : random_keys(3000, 3)) {
-    auto& key = storage.emplace_back(random % (1 + keys.size() / 30));
+    auto& key = storage.emplace_back(random % (1 + keys.size() / 10));
     for (std::size_t i = 0; i < key.size(); ++i) key[i] = static_cast<char>(random * i >> 40);
     keys.emplace_back(key.data(), key.size());
   }
