@@ -2,6 +2,7 @@
 // whole file may be gzip.
 
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "formats/gzip.hpp"
@@ -29,6 +30,21 @@ constexpr std::size_t max_inflated_data = std::size_t{64} << 20;
 
 std::uint64_t words_for(std::uint64_t bits) { return (bits + 63) / 64; }
 
+/// The low bits of a key's hash decide those of all its probes. So a size that is mostly factors of
+/// two ties the probes together, and its rate is far above what the fill suggests.
+bool ties_probes(std::uint64_t bits) {
+  return bits % 16 == 0 && bits >> std::countr_zero(bits) < 256;
+}
+
+/// DCSO's own formula comes within a few percent of the rate.
+bool can_hold_capacity(const dcso_shape& shape) {
+  const auto hashes = static_cast<double>(shape.hashes);
+  const double load =
+      hashes * static_cast<double>(shape.capacity) / static_cast<double>(shape.bits);
+  return !ties_probes(shape.bits) &&
+         std::pow(-std::expm1(-load), hashes) <= 1.25 * shape.error_rate;
+}
+
 struct dcso_probes {
   using cursor = std::uint64_t;
 
@@ -41,9 +57,9 @@ struct dcso_probes {
   }
   template <class Use>
   void with_start(const key_chunk& keys, Use use) const {
-    std::array<std::uint64_t, max_chunk_keys> hashes;
-    core::hash_for_dcso({keys.strings, keys.size}, hashes.data());
-    use([&](std::size_t i) { return modulo_prime(hashes[i]); });
+    std::array<std::uint64_t, max_chunk_keys> starts;
+    core::hash_for_dcso({keys.strings, keys.size}, starts.data());
+    use([&](std::size_t i) { return modulo_prime(starts[i]); });
   }
   std::uint64_t probes() const { return hashes; }
   std::uint64_t next(cursor& at) const {
@@ -90,11 +106,19 @@ class dcso_filter final : public probed_filter<dcso_probes> {
   }
   bool records_promise() const override { return true; }
 
-  /// The factors of two in the size tie a key's probes together, and many of them raise the rate
-  /// far above what the fill suggests. Then only asking shows it.
+  double keys_that_fit(double rate) const override {
+    const double usual = probed_filter::keys_that_fit(rate);
+    if (!ties_probes(shape_.bits)) return usual;
+    // At worst the size is all that is left of the hash, and each new bit lets k more values pass.
+    const auto hashes = static_cast<double>(shape_.hashes);
+    return std::min(
+        usual, (shape_.error_rate - rate) * static_cast<double>(shape_.bits) / (hashes * hashes));
+  }
+
+  /// Where the probes are tied, only asking shows the rate.
   bit_usage usage_of(std::span<const std::uint64_t> words) const override {
     bit_usage usage = probed_filter::usage_of(words);
-    if (shape_.bits % 64 != 0) return usage;
+    if (!ties_probes(shape_.bits)) return usage;
     constexpr std::uint64_t samples = 1 << 16;
     double passed = 0;
     for (std::uint64_t i = 0; i < samples; ++i) {
@@ -141,10 +165,17 @@ void check(byte_span file) {
   read_shape_and_count(reader, is_gzip(file));
 }
 
-std::unique_ptr<any_filter> read(byte_span file, key_encoding encoding) {
-  inflating_reader reader(file);
-  const auto [shape, count] = read_shape_and_count(reader, is_gzip(file));
+std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding) {
+  inflating_reader reader(file.bytes);
+  const auto [shape, count] = read_shape_and_count(reader, is_gzip(file.bytes));
   auto filter = std::make_unique<dcso_filter>(shape, encoding, count);
+  if (!can_hold_capacity(shape)) filter->distrust_capacity();
+  if (file.owner && !shape.gzip) {
+    const byte_span words = file.bytes.subspan(sizeof(file_header), 8 * words_for(shape.bits));
+    filter->use_in_place({words, file.owner});
+    filter->attached_data() = as_text(file.bytes.subspan(sizeof(file_header) + words.size()));
+    return filter;
+  }
   const auto bits = std::as_writable_bytes(filter->writable_words());
   if (reader.read(bits) != bits.size()) throw_damaged("it ends within the bits");
 

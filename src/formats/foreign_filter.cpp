@@ -41,7 +41,13 @@ foreign_filter::foreign_filter(const foreign_format& format, geometry size, key_
       size_(size),
       encoding_(encoding),
       promise_(promise),
-      memory_(size.words * 8) {}
+      memory_(size.words * 8),
+      safe_count_(promise.capacity) {}
+
+void foreign_filter::use_in_place(shared_bytes words) {
+  memory_ = core::bit_memory::mapped(words.bytes, nullptr);
+  file_ = std::move(words.owner);
+}
 
 bit_usage foreign_filter::usage_of(std::span<const std::uint64_t> words) const {
   std::uint64_t set_bits = 0;
@@ -87,7 +93,7 @@ void foreign_filter::may_contain(const key_batch& keys, std::span<bool> answers,
 void foreign_filter::insert(const key_batch& keys, threads /*limit*/) {
   require_kind(keys);
   for_each_encoded(keys, 0, keys.size(), encoding_, [&](const key_chunk& chunk, std::size_t) {
-    const bool within_capacity = saturating_sum(count_, chunk.size) <= promise_.capacity;
+    const bool within_capacity = saturating_sum(count_, chunk.size) <= safe_count_;
     if (!records_promise() && (promise_.error_rate == 0 || within_capacity)) {
       add(chunk);
       count_ += chunk.size;
@@ -128,20 +134,22 @@ void foreign_filter::try_add_within_rate(key_chunk keys, bool* is_new) {
 
 std::uint64_t foreign_filter::room() {
   if (promise_.error_rate == 0) return unlimited;
-  const std::uint64_t limit = std::max(promise_.capacity, measured_limit_);
+  const std::uint64_t limit = std::max(safe_count_, measured_limit_);
   if (count_ < limit) return limit - count_;
   if (full_) return 0;
-
-  // The rate is the fill to the power of the hashes, and a key sets at most so many bits. It sets
-  // about half as many, so each measurement halves what is left, and there are few of them.
-  const auto hashes = static_cast<double>(size_.hashes);
-  const double spare_fill = std::pow(promise_.error_rate, 1 / hashes) -
-                            std::pow(usage_of(words()).error_rate, 1 / hashes);
-  const auto keys = static_cast<std::uint64_t>(std::max(0.0, spare_fill) *
-                                               static_cast<double>(size_.bits) / hashes);
+  const auto keys =
+      static_cast<std::uint64_t>(std::max(0.0, keys_that_fit(usage_of(words()).error_rate)));
   measured_limit_ = saturating_sum(count_, keys);
   full_ = measured_limit_ == count_;
   return measured_limit_ - count_;
+}
+
+double foreign_filter::keys_that_fit(double rate) const {
+  // The rate is the fill to the power of the hashes, and a key sets at most so many bits. It sets
+  // about half as many, so each measurement halves what is left, and there are few of them.
+  const auto hashes = static_cast<double>(size_.hashes);
+  const double spare_fill = std::pow(promise_.error_rate, 1 / hashes) - std::pow(rate, 1 / hashes);
+  return spare_fill * static_cast<double>(size_.bits) / hashes;
 }
 
 void foreign_filter::forget_room() {
@@ -182,13 +190,14 @@ const foreign_filter& foreign_filter::twin(const any_filter& other) const {
 void foreign_filter::merge(const any_filter& other) {
   const foreign_filter& theirs = twin(other);
   core::bit_memory both(memory_.size_in_bytes());
-  std::ranges::transform(words(), theirs.words(), both.writable_words().begin(), std::bit_or());
+  std::ranges::transform(writable_words(), theirs.words(), both.writable_words().begin(),
+                         std::bit_or());
 
   // Of a filter that came without a promise, nobody knows how many keys it holds.
   const bool is_counted = records_promise() || theirs.promise_.error_rate != 0;
   const std::uint64_t count =
       saturating_sum(count_, is_counted ? theirs.count_ : saturating_sum(promise_.capacity, 1));
-  if (promise_.error_rate != 0 && count > promise_.capacity && both != memory_) {
+  if (promise_.error_rate != 0 && count > safe_count_ && both != memory_) {
     const double rate = usage_of(both.words()).error_rate;
     if (rate > promise_.error_rate) {
       throw error(error_code::full, "the union would have a rate of " + core::rate_text(rate) +

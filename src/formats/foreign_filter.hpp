@@ -41,6 +41,10 @@ class foreign_filter : public any_filter {
 
   std::span<const std::uint64_t> words() const { return memory_.words(); }
   std::span<std::uint64_t> writable_words() { return memory_.writable_words(); }
+  /// Takes these bytes, aligned to 8, as its words, and becomes read-only.
+  void use_in_place(shared_bytes words);
+  /// For a shape that cannot hold its capacity: the measured rate then decides on every key.
+  void distrust_capacity() { safe_count_ = 0; }
 
  protected:
   using named_numbers = std::vector<std::pair<std::string, std::uint64_t>>;
@@ -62,10 +66,10 @@ class foreign_filter : public any_filter {
   virtual void try_add(const key_chunk& keys, bool* is_new) = 0;
   virtual void find(const key_chunk& keys, bool* answers) const = 0;
   virtual bit_usage usage_of(std::span<const std::uint64_t> words) const;
+  /// How many more keys certainly keep a filter whose rate is now `rate` within the promise.
+  virtual double keys_that_fit(double rate) const;
   /// Whether the file records the promise and count_, which must then be exact.
   virtual bool records_promise() const { return false; }
-
-  const rate_promise& promise() const { return promise_; }
 
   /// The inserts that set a bit, or more than that.
   std::uint64_t count_ = 0;
@@ -84,6 +88,8 @@ class foreign_filter : public any_filter {
   key_encoding encoding_;
   rate_promise promise_;
   core::bit_memory memory_;
+  std::shared_ptr<const void> file_;  // Keeps words that are used in place alive.
+  std::uint64_t safe_count_;          // The count_ up to which the size vouches for the rate.
   std::uint64_t measured_limit_ = 0;  // The count_ up to which the last measurement vouches.
   bool full_ = false;
 };

@@ -32,7 +32,8 @@ struct foreign_format {
   bool (*starts)(byte_span file);
   /// Throws `damaged` unless the header is sound and fits the length. It allocates no filter.
   void (*check)(byte_span file);
-  std::unique_ptr<any_filter> (*read)(byte_span file, key_encoding encoding);
+  /// If the file has an owner, the filter may use its bytes in place, and is then read-only.
+  std::unique_ptr<any_filter> (*read)(const shared_bytes& file, key_encoding encoding);
   /// An empty filter of a size that keeps the promise.
   std::unique_ptr<any_filter> (*make)(rate_promise promise, key_encoding encoding);
 

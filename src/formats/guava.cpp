@@ -100,9 +100,9 @@ guava_shape shape_in(byte_span file) {
   return shape;
 }
 
-std::unique_ptr<any_filter> read(byte_span file, key_encoding encoding) {
-  auto filter = filter_of(shape_in(file), encoding);
-  read_big_words(file.subspan(header_size), filter->writable_words());
+std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding) {
+  auto filter = filter_of(shape_in(file.bytes), encoding);
+  read_big_words(file.bytes.subspan(header_size), filter->writable_words());
   return filter;
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "maybeset/core/hash_span.hpp"
 #include "maybeset/keys.hpp"
 
 namespace maybeset::formats {
@@ -20,7 +21,7 @@ std::string_view name_of(key_encoding encoding);
 key_kind kind_of(key_encoding encoding);
 
 /// No chunk is longer, so visitors can keep their scratch space on the stack.
-inline constexpr std::size_t max_chunk_keys = 2048;
+inline constexpr std::size_t max_chunk_keys = core::max_chunk;
 
 /// Some keys, ready to hash: byte strings, or else integers that stand for 8 little-endian bytes.
 struct key_chunk {

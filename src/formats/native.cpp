@@ -39,9 +39,10 @@ std::unique_ptr<core::native_filter> filter_of(core::stored_filter stored) {
       return std::make_unique<core::counting>(std::move(stored));
     case core::filter_type::window:
       return std::make_unique<core::window>(std::move(stored));
-    default:
-      return std::make_unique<core::growing>(std::move(stored));
+    case core::filter_type::growing:
+      break;
   }
+  return std::make_unique<core::growing>(std::move(stored));
 }
 
 }  // namespace

@@ -71,9 +71,9 @@ std::unique_ptr<any_filter> open_filter(const shared_bytes& file, std::string_vi
   if (format == nullptr) throw_no_filter(file.bytes, origin);
   return formats::naming_the_file(origin, format->title, [&] {
     format->check(file.bytes);  // Damage matters more than a missing key type.
-    return format->read(file.bytes, options.without_keys
-                                        ? format->encoding_for(options.key_type)
-                                        : format->known_encoding_for(options.key_type));
+    return format->read({file.bytes, options.map ? file.owner : nullptr},
+                        options.without_keys ? format->encoding_for(options.key_type)
+                                             : format->known_encoding_for(options.key_type));
   });
 }
 

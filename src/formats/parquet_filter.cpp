@@ -89,8 +89,8 @@ byte_span blocks_in_bare(byte_span file) {
   return *blocks;
 }
 
-std::unique_ptr<any_filter> read(byte_span file, key_encoding encoding) {
-  const byte_span blocks = blocks_in_bare(file);
+std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding) {
+  const byte_span blocks = blocks_in_bare(file.bytes);
   auto filter = std::make_unique<parquet_filter>(blocks.size(), encoding);
   std::ranges::copy(blocks, filter->writable_blocks().begin());
   return filter;

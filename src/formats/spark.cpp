@@ -97,10 +97,10 @@ spark_shape shape_in(byte_span file) {
   return shape;
 }
 
-std::unique_ptr<any_filter> read(byte_span file, key_encoding encoding) {
-  const spark_shape shape = shape_in(file);
+std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding) {
+  const spark_shape shape = shape_in(file.bytes);
   auto filter = filter_of(shape, encoding);
-  read_big_words(file.last(8 * shape.words), filter->writable_words());
+  read_big_words(file.bytes.last(8 * shape.words), filter->writable_words());
   return filter;
 }
 

@@ -110,6 +110,15 @@ TEST(Dcso, KeepsGzipAndAttachedDataWhenRewritten) {
   EXPECT_EQ(attached_data(*again), data);
 }
 
+TEST(Dcso, IsMappedInPlaceAndReadOnly) {
+  const auto filter = open_filter(golden("dcso/string_data.filter"), {.map = true});
+  EXPECT_EQ(file_of(*filter), golden_file("dcso/string_data.filter"));
+  EXPECT_THAT([&] { insert(*filter, "one more"); }, fails_with(error_code::read_only));
+  const auto copy = filter->clone();
+  insert(*copy, "one more");
+  EXPECT_THAT([&] { filter->merge(*copy); }, fails_with(error_code::read_only));
+}
+
 TEST(Dcso, ReportsTheTrueRateOfAPowerOfTwoSize) {
   const auto filter = load(golden_file("dcso/power_of_two_bits.filter"));
   EXPECT_EQ(positives(*filter, golden_lines("keys/text.probes")),

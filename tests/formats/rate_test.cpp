@@ -102,6 +102,21 @@ TEST(RecordedRate, SurvivesSavingInDcsoFiles) {
   EXPECT_LE(filter->info().estimated_error_rate, 0.01);
 }
 
+TEST(RecordedRate, HoldsInDcsoFilesWhoseSizeCannotHoldTheirCapacity) {
+  for (const dcso_shape& shape : {dcso_shape{1 << 14, 6, 2245, 0.03}, {1009, 6, 2245, 0.03}}) {
+    const auto filter = load(file_of(*make_filter(shape, "text")));
+    add(*filter, numbered("key", 50));
+    EXPECT_THAT([&] { add(*filter, numbered("key", 2000)); }, fails_with(error_code::full));
+    EXPECT_LE(count_found(*filter, as_text(numbered("out", 20'000))), 700U);
+  }
+}
+
+TEST(RecordedRate, LetsAFileFromDcsosToolReachItsCapacity) {
+  const auto filter = load(golden_file("dcso/string.filter"));
+  filter->clear();
+  EXPECT_NO_THROW(add(*filter, numbered("key", 2000)));
+}
+
 TEST(Merge, NamesWhatDiffers) {
   const auto differ_in = [](const auto& a, const auto& b, const std::string& what) {
     EXPECT_THAT([&] { a->merge(*b); }, fails_with(error_code::mismatch, what));
