@@ -147,7 +147,8 @@ bool starts(byte_span file) {
 std::pair<dcso_shape, std::uint64_t> read_shape_and_count(inflating_reader& reader, bool gzip) {
   file_header header{};
   const std::size_t size = reader.read(std::as_writable_bytes(std::span(&header, 1)));
-  if (header.version != 1) throw_damaged("it is gzip with no DCSO filter inside");
+  if (header.version != 1)
+    throw_damaged("its gzip stream holds no DCSO filter (other formats must be decompressed)");
   if (size != sizeof header) throw_damaged("it ends within the header");
   const dcso_shape shape{header.bits, header.hashes, header.capacity, header.error_rate, gzip};
   if (!is_valid(shape)) {

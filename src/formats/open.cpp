@@ -58,6 +58,11 @@ std::span<const std::string_view> format_names() {
 std::unique_ptr<any_filter> open_filter(const shared_bytes& file, std::string_view origin,
                                         const open_options& options) {
   if (is_parquet_file(file.bytes)) {
+    if (options.without_keys && options.parquet_column.empty()) {
+      throw error(error_code::invalid_argument,
+                  in_quotes(origin) +
+                      " is a Parquet data file, whose filters can only be listed and asked");
+    }
     return parquet_file(file, origin).column(options.parquet_column, options.key_type);
   }
   if (!options.parquet_column.empty()) {

@@ -120,10 +120,12 @@ bool encode_real(const parquet_type& type, std::string_view text, stored_forms& 
 
 bool encode_date(std::string_view text, stored_forms& forms) {
   namespace chrono = std::chrono;
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
-  const auto year = parse_whole<unsigned>(text.substr(0, 4));
-  const auto month = parse_whole<unsigned>(text.substr(5, 2));
-  const auto day = parse_whole<unsigned>(text.substr(8, 2));
+  // Only with the year first is the order of day and month certain.
+  if (text.size() < 8 || (text[4] != '-' && text[4] != '/')) return false;
+  const std::size_t last = std::max<std::size_t>(text.rfind(text[4]), 5);
+  const auto year = parse_whole<std::uint16_t>(text.substr(0, 4));
+  const auto month = parse_whole<std::uint8_t>(text.substr(5, last - 5));
+  const auto day = parse_whole<std::uint8_t>(text.substr(last + 1));
   if (!year || !month || !day) return false;
   const chrono::year_month_day date{chrono::year(static_cast<int>(*year)), chrono::month(*month),
                                     chrono::day(*day)};

@@ -191,8 +191,10 @@ TEST(ParquetValues, DecimalsAreScaledToTheColumn) {
 
 TEST(ParquetValues, DatesAndUuidsAreAsPeopleWriteThem) {
   const file_builder date(int32, 0, logical(6));
-  expect_values(date, {"464d0000", "ffffffff"}, {"2024-02-29", "1969-12-31"}, {"2024-03-01"});
-  expect_bad_keys(date, {"2023-02-29", "29/02/2024", "19782", "2024-02-29 10:00"});
+  expect_values(date, {"464d0000", "ffffffff"}, {"2024-02-29", "2024/2/29", "1969-12-31"},
+                {"2024-03-01"});
+  expect_bad_keys(
+      date, {"2023-02-29", "29/02/2024", "19782", "2024-0229", "2024-258-1", "2024-02-29 10:00"});
 
   const file_builder uuid(fixed, 16, logical(14));
   expect_values(uuid, {"00112233445566778899aabbccddeeff"},
@@ -265,6 +267,8 @@ TEST(ParquetFile, IsNeverChanged) {
   EXPECT_THAT([&] { insert(*column, "a"); }, fails_with(error_code::read_only));
   EXPECT_THAT([&] { column->merge(*column); }, fails_with(error_code::read_only));
   EXPECT_THAT([&] { column->to_bytes(); }, fails_with(error_code::read_only));
+  EXPECT_THAT([] { open_filter(golden("parquet/java.parquet"), {.without_keys = true}); },
+              fails_with(error_code::invalid_argument, "only be listed and asked"));
 }
 
 TEST(ParquetFile, LyingFootersAreRefused) {
