@@ -118,3 +118,8 @@ bench-cli: bench-setup .venv/has-bench
 bench-types: bench-setup
 	$(compile) --target bench_types
 	build/bench/types/bench_types
+
+bench-formats: bench-setup .venv/has-spark
+	@scripts/install-packages $(peer_packages) golang-go golang-github-dcso-bloom-dev
+	$(compile) --target formats_lookups
+	$(python) bench/formats/run.py build
