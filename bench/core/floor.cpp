@@ -1,0 +1,30 @@
+#include "keys.hpp"
+#include "maybeset/core/bit_memory.hpp"
+#include "maybeset/core/layout.hpp"
+#include "timing.hpp"
+
+namespace maybeset::bench {
+
+double random_read_floor(std::size_t size_in_bytes) {
+  core::bit_memory memory(size_in_bytes);
+  std::ranges::fill(memory.writable_words(), 1);
+  const std::uint64_t* const words = memory.words().data();
+  const std::vector<std::uint64_t> keys = integer_keys(numbers_from(0, 4'000'000), {}).keys;
+  const auto line = [&](std::size_t i) {
+    return words + core::scale(keys[i], size_in_bytes / 64) * 8;
+  };
+  best_time best;
+  for (const std::size_t ahead : {16, 32, 64, 128, 16, 32, 64, 128}) {
+    best.measure(keys.size() - ahead, [&] {
+      std::uint64_t sum = 0;
+      for (std::size_t i = ahead; i < keys.size(); ++i) {
+        __builtin_prefetch(line(i));
+        sum += *line(i - ahead);
+      }
+      asm volatile("" : : "r"(sum));
+    });
+  }
+  return best.nanoseconds;
+}
+
+}  // namespace maybeset::bench
