@@ -24,17 +24,16 @@ std::string_view name_of(key_kind kind);
 /// An integer of any width, by its value: from -2^63 to 2^64 - 1.
 struct integer_key {
   template <std::integral T>
-    requires(sizeof(T) <= 8)
-  constexpr integer_key(T value) {  // NOLINT(google-explicit-constructor)
+  requires(sizeof(T) <= 8) constexpr integer_key(T value) {  // NOLINT(google-explicit-constructor)
     // Plain char is signed on x86 and unsigned on Arm; the key must not depend on that.
     using portable = std::conditional_t<std::is_same_v<T, char>, unsigned char, T>;
     bits = static_cast<std::uint64_t>(+static_cast<portable>(value));
     above_int64 = std::is_unsigned_v<T> && (bits >> 63) != 0;
   }
 
-  /// The bits, XORed with `twist` where they would otherwise read as a negative number.
+  /// The bits, XORed with `twist` if the number is negative.
   constexpr std::uint64_t code(std::uint64_t twist) const {
-    return bits ^ (twist & -static_cast<std::uint64_t>(above_int64));
+    return !above_int64 && (bits >> 63) != 0 ? bits ^ twist : bits;
   }
 
   std::uint64_t bits = 0;

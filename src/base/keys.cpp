@@ -40,8 +40,9 @@ std::span<const std::uint64_t> key_batch::integers(std::size_t first,
     return scratch;
   }
   const std::span<const std::uint64_t> keys(integers_ + offset_ + first, scratch.size());
-  if (!is_unsigned_ || twist == 0) return keys;
-  for (std::size_t i = 0; i < keys.size(); ++i) scratch[i] = integer_key(keys[i]).code(twist);
+  if (is_unsigned_ || twist == 0) return keys;
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    scratch[i] = integer_key(static_cast<std::int64_t>(keys[i])).code(twist);
   return scratch;
 }
 

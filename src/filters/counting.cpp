@@ -172,7 +172,7 @@ void counting::try_insert(const key_batch& keys, std::span<bool> answers) {
 void counting::may_contain(const key_batch& keys, std::span<bool> answers, threads limit) const {
   require_answer_for_each(keys, answers);
   hasher().require(keys.kind());
-  const chunk_options options{.limit = limit, .accepts_unmixed = true, .upcoming = &present_};
+  const chunk_options options{.limit = limit, .accepts_unmixed = true};
   for_each_chunk(keys, hasher(), options, [&](const hash_span& hashes, std::size_t first) {
     present_.may_contain(hashes, &answers[first]);
   });

@@ -27,7 +27,8 @@ using registers = std::vector<std::uint8_t>;
 void record(registers& ranks, const key_batch& keys, const core::key_hasher& hasher) {
   core::for_each_chunk(keys, hasher, {}, [&](const core::hash_span& hashes, std::size_t) {
     std::uint8_t* const first = ranks.data();
-    for (const std::uint64_t hash : std::span(hashes.low, hashes.size)) {
+    for (const std::uint64_t low : std::span(hashes.low, hashes.size)) {
+      const std::uint64_t hash = core::avalanche(low);
       const std::uint64_t rest = (hash << index_bits) | (register_count / 2);
       std::uint8_t& rank = first[hash >> (64 - index_bits)];
       rank = std::max(rank, static_cast<std::uint8_t>(std::countl_zero(rest) + 1));

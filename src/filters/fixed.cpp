@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "filters/bulk_insert.hpp"
+#include "filters/bulk.hpp"
 #include "filters/hashed_chunks.hpp"
 #include "layout/growth.hpp"
 #include "layout/sizing.hpp"
@@ -82,10 +82,9 @@ void fixed::insert(const key_batch& keys, threads limit) {
 void fixed::may_contain(const key_batch& keys, std::span<bool> answers, threads limit) const {
   require_answer_for_each(keys, answers);
   hasher().require(keys.kind());
-  for_each_chunk(keys, hasher(), {limit, true, &layer_},
-                 [&](const hash_span& hashes, std::size_t first) {
-                   layer_.may_contain(hashes, &answers[first]);
-                 });
+  for_each_chunk(keys, hasher(), {limit, true}, [&](const hash_span& hashes, std::size_t first) {
+    layer_.may_contain(hashes, &answers[first]);
+  });
 }
 
 void fixed::try_insert(const key_batch& keys, std::span<bool> answers) {

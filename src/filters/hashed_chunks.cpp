@@ -22,8 +22,9 @@ class chunk_hasher {
     if (span.low != nullptr) {
       span = span.slice(first, count);
     } else {
-      span.low = keys_.integers(first, {low_.data(), count}, unsigned_twist).data();
+      span.low = keys_.integers(first, {low_.data(), count}, negative_twist).data();
       span.size = count;
+      span.twist = 0;  // It is applied already.
     }
     if (options_.accepts_unmixed) return span;
     hash_for_section({}, span, low_.data());
@@ -42,11 +43,7 @@ class chunk_hasher {
         high_[i] = hash.high;
       }
     } else {
-      const layer* const upcoming = options_.upcoming;
-      const section bits = upcoming != nullptr ? section::of(upcoming->memory().unchecked_words(),
-                                                             upcoming->shape(), 0)
-                                               : section{};
-      hash_texts(texts, hasher_.seed(), low_.data(), high, upcoming != nullptr ? &bits : nullptr);
+      hash_texts(texts, hasher_.seed(), low_.data(), high);
     }
     return {low_.data(), high, count};
   }
@@ -70,7 +67,7 @@ hash_span unmixed_integers(const key_batch& keys, const key_hasher& hasher) {
           .size = keys.size(),
           .unmixed = true,
           .salt = hasher.salt(),
-          .twist = keys.is_unsigned_array() ? unsigned_twist : 0};
+          .twist = keys.is_unsigned_array() ? 0 : negative_twist};
 }
 
 void for_each_chunk(const key_batch& keys, const key_hasher& hasher, const chunk_options& options,

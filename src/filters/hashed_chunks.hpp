@@ -16,8 +16,6 @@ struct chunk_options {
   threads limit = {};
   /// Whether the visitor takes spans whose `unmixed` is set, as layers and operator[] do.
   bool accepts_unmixed = false;
-  /// The layer that the visitor will touch: its lines are fetched while text is being hashed.
-  const layer* upcoming = nullptr;
 };
 
 /// Calls `visit(hashes, index of their first key)` for all the keys. It does not check their kind.

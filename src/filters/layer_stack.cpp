@@ -5,7 +5,7 @@
 #include <iterator>
 #include <utility>
 
-#include "filters/bulk_insert.hpp"
+#include "filters/bulk.hpp"
 #include "filters/hashed_chunks.hpp"
 #include "filters/selection.hpp"
 #include "layout/growth.hpp"
@@ -159,11 +159,10 @@ void layer_stack::insert(const key_batch& keys, const key_hasher& hasher, thread
       blind_room_ -= count;
       bulk_insert(first_, part, hasher, limit);
     } else {
-      for_each_chunk(part, hasher, {.upcoming = &last()},
-                     [this](const hash_span& hashes, std::size_t) {
-                       std::array<bool, max_chunk> is_new;
-                       try_insert(hashes, is_new.data());
-                     });
+      for_each_chunk(part, hasher, {}, [this](const hash_span& hashes, std::size_t) {
+        std::array<bool, max_chunk> is_new;
+        try_insert(hashes, is_new.data());
+      });
     }
     done += count;
   }

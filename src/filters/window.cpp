@@ -113,7 +113,7 @@ void window::insert(const key_batch& keys, threads limit) {
 void window::may_contain(const key_batch& keys, std::span<bool> answers, threads limit) const {
   require_answer_for_each(keys, answers);
   hasher().require(keys.kind());
-  const chunk_options options{.limit = limit, .accepts_unmixed = true, .upcoming = &current_[0]};
+  const chunk_options options{.limit = limit, .accepts_unmixed = true};
   for_each_chunk(keys, hasher(), options, [&](const hash_span& hashes, std::size_t first) {
     bool* const found = &answers[first];
     std::array<bool, max_chunk> in_previous;

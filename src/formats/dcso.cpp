@@ -122,7 +122,7 @@ class dcso_filter final : public probed_filter<dcso_probes> {
     constexpr std::uint64_t samples = 1 << 16;
     double passed = 0;
     for (std::uint64_t i = 0; i < samples; ++i) {
-      passed += core::find_probes_of_one(scheme(), core::mix_integer(i, 1), [&](std::uint64_t at) {
+      passed += core::find_probes_of_one(scheme(), core::salt_of(i), [&](std::uint64_t at) {
         return core::test_bit(words.data(), at);
       });
     }

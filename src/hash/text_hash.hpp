@@ -11,6 +11,9 @@
 
 namespace maybeset::core {
 
+/// Worth compiling apart: with the default seed, XXH3's secret folds into constants.
+enum class hash_variant { unseeded, seeded, wide };
+
 template <bool wide>
 [[gnu::always_inline]] inline key_hash hash_bytes(std::string_view key, std::uint64_t seed) {
   if constexpr (wide) {

@@ -10,7 +10,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/blocks-inl.hpp"
-#include "kernels/pipeline-inl.hpp"
+#include "kernels/sections-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace maybeset::core::HWY_NAMESPACE {

@@ -2,6 +2,8 @@
 
 // Batch calls on one section of the cache-line layout, which maybeset/core/layout.hpp defines.
 
+#include <span>
+
 #include "layout/section.hpp"
 #include "maybeset/core/hash_span.hpp"
 
@@ -14,5 +16,8 @@ void try_insert_in_section(const section& bits, const hash_span& keys, bool* is_
 
 /// bits.hash_of(key), for each key.
 void hash_for_section(const section& bits, const hash_span& keys, std::uint64_t* hashes);
+/// block_of(hash, blocks) >> shift, for each hash.
+void find_regions(std::span<const std::uint64_t> hashes, std::uint64_t blocks, unsigned shift,
+                  std::uint64_t* regions);
 
 }  // namespace maybeset::core

@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "kernels/split_blocks.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/pipeline-inl.hpp"
+#include "kernels/hashes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace maybeset::core::HWY_NAMESPACE {

@@ -11,10 +11,10 @@ struct section {
   std::uint64_t* words;
   std::uint64_t blocks;
   unsigned block_words;
-  std::uint64_t factor = 0;  // For later_section_hash; 0 where the key's own hash is used.
+  std::uint32_t factor = 0;  // For later_section_hash; 0 where the key's own hash is used.
 
   static section of(std::uint64_t* words, const layer_shape& shape, unsigned number) {
-    std::uint64_t factor = number == 0 ? 0 : 1;
+    std::uint32_t factor = number == 0 ? 0 : 1;
     for (unsigned i = 0; i < number; ++i) factor *= section_multiplier;
     return {words + number * shape.section_words(), shape.blocks, shape.block_words, factor};
   }
@@ -23,8 +23,8 @@ struct section {
   std::uint64_t hash_of(key_hash key) const {
     return factor == 0 ? key.low : later_section_hash(key, factor);
   }
-  std::uint64_t* block_of(std::uint64_t hash) const {
-    return words + scale(hash, blocks) * block_words;
+  std::uint64_t* block_at(std::uint64_t hash) const {
+    return words + block_of(hash, blocks) * block_words;
   }
 };
 

@@ -25,7 +25,7 @@ struct classic_shape {
     std::uint64_t increment;
   };
 
-  static constexpr cursor start(key_hash key) { return {key.low, pattern_of(key.low) + key.high}; }
+  static constexpr cursor start(key_hash key) { return {place_of(key.low), key.low + key.high}; }
   constexpr unsigned probes() const { return hashes; }
   constexpr std::uint64_t next(cursor& at) const {
     const std::uint64_t position = scale(at.state, bits);

@@ -17,22 +17,28 @@ struct key_hash {
   std::uint64_t high = 0;
 };
 
-/// Sets 2^64 - 1 apart from -1, and so on; see integer_key::code.
-inline constexpr std::uint64_t unsigned_twist = 0x5851f42d4c957f2d;
-inline constexpr std::uint64_t mix_multiplier_1 = 0xbf58476d1ce4e5b9;
-inline constexpr std::uint64_t mix_multiplier_2 = 0x94d049bb133111eb;
+/// Sets -1 apart from 2^64 - 1, and so on; see integer_key::code.
+inline constexpr std::uint64_t negative_twist = 0x5851f42d4c957f2d;
 
-/// A bijection, so that integers never collide and need no wider hash.
+// Without AVX-512, vectors multiply by 32 bits in 3 instructions and by 64 bits in 7.
+inline constexpr std::uint32_t mix_multiplier_1 = 0x6c8e9cf5;
+inline constexpr std::uint32_t mix_multiplier_2 = 0x53c5ca59;
+
+constexpr std::uint64_t fold(std::uint64_t x) { return x ^ (x >> 32); }
+
+/// A bijection, so that integers never collide and need no wider hash. It is two rounds of the
+/// three that patterned keys need; the layout adds the last.
 constexpr std::uint64_t mix_integer(std::uint64_t code, std::uint64_t salt) {
-  std::uint64_t x = code ^ salt;
-  x = (x ^ (x >> 32)) * mix_multiplier_1;
-  return (x ^ (x >> 29)) * mix_multiplier_2;
+  return fold((code ^ salt) * mix_multiplier_1) * mix_multiplier_2;
+}
+
+/// A slower bijection in which every bit depends on every other.
+constexpr std::uint64_t avalanche(std::uint64_t x) {
+  return fold(fold(fold(x) * 0xbf58476d1ce4e5b9) * 0x94d049bb133111eb);
 }
 
 /// Spreads the seed, so that near seeds give unrelated hashes.
-constexpr std::uint64_t salt_of(std::uint64_t seed) {
-  return mix_integer(seed, 0x9e3779b97f4a7c15);
-}
+constexpr std::uint64_t salt_of(std::uint64_t seed) { return avalanche(seed ^ 0x9e3779b97f4a7c15); }
 
 /// How one filter hashes its keys.
 class key_hasher {
@@ -50,7 +56,7 @@ class key_hasher {
 
   /// These two do not check the kind. of_integer also takes the value of a custom hash.
   key_hash of_integer(integer_key key) const {
-    return {mix_integer(key.code(unsigned_twist), salt_), 0};
+    return {mix_integer(key.code(negative_twist), salt_), 0};
   }
   key_hash of_text(std::string_view key) const;
 

@@ -27,17 +27,22 @@ struct layer_shape {
   bool operator==(const layer_shape&) const = default;
 };
 
-inline constexpr std::uint64_t pattern_multiplier = 0xd1342543de82ef95;
-inline constexpr std::uint64_t section_multiplier = 0xaf251af3b0f025b5;
+inline constexpr std::uint32_t place_multiplier = 0x74743c1b;
+inline constexpr std::uint32_t section_multiplier = 0x5bd1e995;
 
 /// Maps a hash evenly onto [0, range).
 constexpr std::uint64_t scale(std::uint64_t hash, std::uint64_t range) {
   return static_cast<std::uint64_t>((static_cast<__uint128_t>(hash) * range) >> 64);
 }
 
-/// Keys in one block share their top bits, so the bits within it come from a remix.
-constexpr std::uint64_t pattern_of(std::uint64_t hash) {
-  return (hash ^ (hash >> 32)) * pattern_multiplier;
+/// Its top bits pick the block.
+constexpr std::uint64_t place_of(std::uint64_t hash) { return fold(hash) * place_multiplier; }
+
+/// Picks the bits within the block. An integer's hash has weak low bits, which the place mends.
+constexpr std::uint64_t pattern_of(std::uint64_t hash) { return hash ^ (place_of(hash) >> 32); }
+
+constexpr std::uint64_t block_of(std::uint64_t hash, std::uint64_t blocks) {
+  return scale(place_of(hash), blocks);
 }
 
 /// The low six bits of each byte of the pattern pick the bit in one word.
@@ -47,9 +52,9 @@ constexpr std::uint64_t bit_in_word(std::uint64_t pattern, unsigned word) {
 }
 
 /// Each section after the first has a hash of its own. `factor` is section_multiplier to the power
-/// of the section's number, so that a batch can take the sections in any order.
-constexpr std::uint64_t later_section_hash(key_hash key, std::uint64_t factor) {
-  return pattern_of(key.low) * factor + key.high;
+/// of the section's number, in 32 bits, so that a batch can take the sections in any order.
+constexpr std::uint64_t later_section_hash(key_hash key, std::uint32_t factor) {
+  return place_of(key.low) * factor + key.high;
 }
 
 /// Calls `visit(index of the block's first word, pattern)` for each section, until it returns
@@ -57,12 +62,13 @@ constexpr std::uint64_t later_section_hash(key_hash key, std::uint64_t factor) {
 template <class Visit>
 [[gnu::always_inline]] constexpr bool for_each_block(const layer_shape& shape, key_hash key,
                                                      Visit visit) {
-  if (!visit(scale(key.low, shape.blocks) * shape.block_words, pattern_of(key.low))) return false;
-  std::uint64_t factor = 1;
+  if (!visit(block_of(key.low, shape.blocks) * shape.block_words, pattern_of(key.low)))
+    return false;
+  std::uint32_t factor = 1;
   for (unsigned section = 1; section < shape.sections; ++section) {
     factor *= section_multiplier;
     const std::uint64_t hash = later_section_hash(key, factor);
-    const std::uint64_t block = section * shape.blocks + scale(hash, shape.blocks);
+    const std::uint64_t block = section * shape.blocks + block_of(hash, shape.blocks);
     if (!visit(block * shape.block_words, pattern_of(hash))) return false;
   }
   return true;

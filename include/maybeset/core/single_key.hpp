@@ -74,7 +74,7 @@ bool call_find_in_line(const std::uint64_t* line, std::uint64_t pattern);
 
 [[gnu::always_inline]] inline bool find_in_lines(const std::uint64_t* words,
                                                  const layer_shape& shape, key_hash key) {
-  const std::uint64_t* const line = words + scale(key.low, shape.blocks) * line_words;
+  const std::uint64_t* const line = words + block_of(key.low, shape.blocks) * line_words;
   const bool found = find_in_line(line, pattern_of(key.low));
   // Without a branch on the answer, lookups overlap.
   if (shape.sections == 1) return found;

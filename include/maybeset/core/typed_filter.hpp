@@ -95,6 +95,15 @@ class typed_filter {
 
  protected:
   explicit typed_filter(Core core) : core_(std::move(core)) {}
+  typed_filter(const typed_filter&) = default;
+  typed_filter(typed_filter&&) noexcept = default;
+  /// Member by member, a failed allocation would leave old bits under a new seed.
+  typed_filter& operator=(const typed_filter& other) {
+    if (this != &other) core_ = Core(other.core_);
+    return *this;
+  }
+  typed_filter& operator=(typed_filter&&) noexcept = default;
+  ~typed_filter() = default;
 
   key_hash hash(key_argument key) const { return traits::hash(core_.hasher(), key); }
 

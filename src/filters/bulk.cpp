@@ -1,0 +1,104 @@
+#include "filters/bulk.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "filters/hashed_chunks.hpp"
+#include "filters/region_sorter.hpp"
+#include "kernels/lines.hpp"
+
+namespace maybeset::core {
+namespace {
+
+void insert_in_order(layer& bits, const key_batch& keys, const key_hasher& hasher) {
+  if (keys.integer_array() != nullptr) return bits.insert(unmixed_integers(keys, hasher));
+  for_each_chunk(keys, hasher, {.accepts_unmixed = true},
+                 [&](const hash_span& hashes, std::size_t) { bits.insert(hashes); });
+}
+
+section section_of(const layer& bits, unsigned number) {
+  return section::of(bits.memory().unchecked_words(), bits.shape(), number);
+}
+
+/// Regions also keep threads apart, with one lock for thousands of keys.
+void insert_by_region(layer& bits, const key_batch& keys, const key_hasher& hasher,
+                      unsigned thread_count) {
+  const unsigned sections = bits.shape().sections;
+  // Integers are cheap to hash again, so each section can have all the scratch space in turn.
+  const unsigned at_once = keys.kind() == key_kind::text ? sections : 1;
+  const std::uint64_t room = max_scratch / 8 / thread_count / at_once;
+  std::vector<std::mutex> locks(sections * region_sorter::max_regions);
+
+  const auto insert_part = [&](std::size_t first, std::size_t count, unsigned first_section) {
+    std::vector<region_sorter> sorters;
+    for (unsigned i = 0; i < at_once; ++i) {
+      sorters.emplace_back(section_of(bits, first_section + i),
+                           std::min<std::uint64_t>(count, room));
+    }
+    const std::size_t regions = sorters[0].region_count();
+    const auto empty_buckets = [&](bool all) {
+      for (unsigned i = 0; i < at_once; ++i) {
+        // Threads start at different regions, so that they seldom meet.
+        for (std::size_t left = regions, region = regions * first / keys.size(); left != 0;
+             --left, ++region) {
+          if (region == regions) region = 0;
+          if (!all && !sorters[i].is_full(region)) continue;
+          const std::scoped_lock turn(locks[(first_section + i) * regions + region]);
+          insert_in_section(sorters[i].target(), sorters[i].take(region));
+        }
+      }
+    };
+    for_each_chunk(keys.slice(first, count), hasher, {.accepts_unmixed = true},
+                   [&](const hash_span& hashes, std::size_t) {
+                     for (region_sorter& sorter : sorters) sorter.add(hashes);
+                     empty_buckets(false);
+                   });
+    empty_buckets(true);
+  };
+  split_in_parallel(thread_count, keys.size(), [&](std::size_t first, std::size_t count) {
+    for (unsigned next = 0; next < sections; next += at_once) insert_part(first, count, next);
+  });
+}
+
+/// Each further thread fills an empty layer of its own, and the union is the same bits.
+void insert_by_copies(layer& bits, const key_batch& keys, const key_hasher& hasher,
+                      unsigned thread_count) {
+  std::vector<std::optional<layer>> copies(thread_count);
+  const std::size_t share = (keys.size() + thread_count - 1) / thread_count;
+  run_in_parallel(thread_count, [&](unsigned i) {
+    const key_batch part = keys.slice(i * share, std::min(share, keys.size() - i * share));
+    insert_in_order(i == 0 ? bits : copies[i].emplace(bits.shape()), part, hasher);
+  });
+  const std::span<std::uint64_t> words = bits.memory().writable_words();
+  split_in_parallel(thread_count, words.size(), [&](std::size_t first, std::size_t count) {
+    for (const std::optional<layer>& copy : std::span(copies).subspan(1)) {
+      const std::uint64_t* const added = copy->memory().unchecked_words();
+      for (std::size_t i = first; i < first + count; ++i) words[i] |= added[i];
+    }
+  });
+}
+
+}  // namespace
+
+void bulk_insert(layer& bits, const key_batch& keys, const key_hasher& hasher, threads limit) {
+  bits.memory().writable_words();
+  const layer_shape& shape = bits.shape();
+  const unsigned thread_count = useful_threads(limit, keys);
+  // Sorting costs about as much as a miss of the last-level cache, which smaller sections fit in.
+  const bool misses_cache = shape.section_words() * 8 >= (48 << 20);
+  const bool copies_pay = (thread_count - 1) * shape.size_in_bytes() <= max_scratch &&
+                          keys.size() / thread_count >= 4 * shape.blocks;
+  const bool threads_pay = thread_count > 1 && (misses_cache || keys.kind() == key_kind::text);
+  if (thread_count > 1 && copies_pay && !misses_cache) {
+    insert_by_copies(bits, keys, hasher, thread_count);
+  } else if (threads_pay || (misses_cache && keys.size() >= 2 * shape.blocks)) {
+    insert_by_region(bits, keys, hasher, thread_count);
+  } else {
+    insert_in_order(bits, keys, hasher);
+  }
+}
+
+}  // namespace maybeset::core
