@@ -1,0 +1,1 @@
+maybeset_test_program(core_tests)
