@@ -34,7 +34,7 @@ class probe_run {
   /// Calls `visit(index, position)` for the next probe of each key.
   template <class Visit>
   HWY_INLINE void next_round(const std::uint64_t* words, Visit visit) {
-    constexpr std::uint64_t prefetch_from = 8 * (256 << 10);  // In bits.
+    constexpr std::uint64_t prefetch_from = 8 * (1 << 20);  // In bits.
     constexpr std::size_t ahead = 48;
     find_positions();
     const std::size_t size = size_;
@@ -76,7 +76,7 @@ class probe_run {
     for (; shape.bits >> 32 == 0 && i + hash_lanes <= size; i += hash_lanes) {
       const hash_vector states = hn::Load(hash_tag(), states_ + i);
       hn::Store(scale_all(states, shape.bits), hash_tag(), positions_ + i);
-      hn::Store(multiply(states, probe_multiplier) + hn::Load(hash_tag(), increments_ + i),
+      hn::Store(multiply_narrow(states, probe_multiplier) + hn::Load(hash_tag(), increments_ + i),
                 hash_tag(), states_ + i);
     }
 #endif

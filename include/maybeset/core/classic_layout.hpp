@@ -10,7 +10,7 @@ namespace maybeset::core {
 
 inline constexpr std::uint64_t max_classic_bits = std::uint64_t{1} << 56;
 inline constexpr unsigned max_classic_hashes = 255;
-inline constexpr std::uint64_t probe_multiplier = 0xaf251af3b0f025b5;
+inline constexpr std::uint32_t probe_multiplier = 0xf691b575;
 
 /// Each key runs a linear congruential generator with a start and an increment of its own.
 ///
