@@ -21,8 +21,9 @@ bool is_ample(std::uint64_t room, const layer_shape& shape) {
 
 }  // namespace
 
-layer_stack::layer_stack(std::uint64_t capacity, double error_rate, bool wide)
-    : first_(shape_of_layer(capacity, error_rate, wide, 0)),
+layer_stack::layer_stack(std::uint64_t capacity, double error_rate, bool wide,
+                         unsigned most_sections)
+    : first_(shape_of_layer(capacity, error_rate, wide, 0, most_sections)),
       blind_room_(capacity),
       first_capacity_(capacity),
       error_rate_(error_rate),

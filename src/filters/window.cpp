@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "filters/hashed_chunks.hpp"
+#include "layout/growth.hpp"
 #include "layout/sizing.hpp"
 
 namespace maybeset::core {
@@ -23,7 +24,10 @@ filter_header window_header(key_hasher hasher, std::uint64_t length, double erro
 }
 
 layer_stack new_generation(const filter_header& header) {
-  return {header.capacity, header.error_rate / 2, header.hasher.wide()};
+  // Half the rate could take a further line a key, and so double the time of a lookup.
+  const layer_shape plain =
+      shape_of_layer(header.capacity, header.error_rate, header.hasher.wide(), 0);
+  return {header.capacity, header.error_rate / 2, header.hasher.wide(), plain.sections};
 }
 
 layer_stack take_generation(stored_filter& stored, std::uint64_t tag) {

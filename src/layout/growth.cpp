@@ -35,8 +35,8 @@ layer_plan plan_layer(std::uint64_t capacity, double error_rate, std::size_t ind
 
 double sizing_rate(double allowed_rate) { return allowed_rate * sizing_share; }
 
-layer_shape shape_of_layer(std::uint64_t capacity, double error_rate, bool wide,
-                           std::size_t index) {
+layer_shape shape_of_layer(std::uint64_t capacity, double error_rate, bool wide, std::size_t index,
+                           unsigned most_sections) {
   double keys = 0;
   for (std::size_t i = 0; i <= index; ++i) {
     keys += static_cast<double>(plan_layer(capacity, error_rate, i).capacity);
@@ -47,7 +47,7 @@ layer_shape shape_of_layer(std::uint64_t capacity, double error_rate, bool wide,
         "this filter cannot grow further and keep its rate; build one with a larger capacity");
   }
   const layer_plan plan = plan_layer(capacity, error_rate, index);
-  return shape_for_keys(plan.capacity, sizing_rate(plan.error_rate));
+  return shape_for_keys(plan.capacity, sizing_rate(plan.error_rate), most_sections);
 }
 
 std::uint64_t room_left(const layer_shape& shape, double measured_rate, double allowed_rate) {

@@ -23,7 +23,8 @@ layer_plan plan_layer(std::uint64_t capacity, double error_rate, std::size_t ind
 double sizing_rate(double allowed_rate);
 
 /// The shape of that layer. Throws `full` if the filter must not grow that far.
-layer_shape shape_of_layer(std::uint64_t capacity, double error_rate, bool wide, std::size_t index);
+layer_shape shape_of_layer(std::uint64_t capacity, double error_rate, bool wide, std::size_t index,
+                           unsigned most_sections = max_sections);
 
 /// How many more new keys a layer surely takes before it must be measured again; 0 if it is full.
 std::uint64_t room_left(const layer_shape& shape, double measured_rate, double allowed_rate);

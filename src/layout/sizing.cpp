@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "base/number_text.hpp"
@@ -40,8 +41,9 @@ std::uint64_t with_margin(std::uint64_t keys) {
   return keys + static_cast<std::uint64_t>(std::max(1.5 * spread, std::min(5 * spread + 5, 475.0)));
 }
 
-layer_shape search_shape(std::uint64_t keys, double error_rate) {
+layer_shape search_shape(std::uint64_t keys, double error_rate, unsigned most_sections) {
   layer_shape shape = smallest_shape(error_rate);
+  shape.sections = std::min(shape.sections, most_sections);
   const auto too_few = [&](std::uint64_t blocks) {
     return expected_error_rate({blocks, shape.sections, shape.block_words}, with_margin(keys)) >
            error_rate;
@@ -87,13 +89,13 @@ std::uint64_t keys_at_error_rate(const layer_shape& shape, double error_rate) {
   });
 }
 
-layer_shape shape_for_keys(std::uint64_t keys, double error_rate) {
+layer_shape shape_for_keys(std::uint64_t keys, double error_rate, unsigned most_sections) {
   // Storage engines make thousands of filters of one size, and the search takes microseconds.
-  thread_local std::pair<std::uint64_t, double> last_request{0, 0};
+  thread_local std::tuple<std::uint64_t, double, unsigned> last_request{0, 0, 0};
   thread_local layer_shape last_shape;
-  if (last_request != std::pair(keys, error_rate)) {
-    last_shape = search_shape(keys, error_rate);
-    last_request = {keys, error_rate};
+  if (last_request != std::tuple(keys, error_rate, most_sections)) {
+    last_shape = search_shape(keys, error_rate, most_sections);
+    last_request = {keys, error_rate, most_sections};
   }
   return last_shape;
 }

@@ -21,7 +21,8 @@ double expected_error_rate(const layer_shape& shape, std::uint64_t keys);
 std::uint64_t keys_at_error_rate(const layer_shape& shape, double error_rate);
 
 /// The best shape that holds the rate with this many keys, with a margin for unlucky ones.
-layer_shape shape_for_keys(std::uint64_t keys, double error_rate);
+layer_shape shape_for_keys(std::uint64_t keys, double error_rate,
+                           unsigned most_sections = max_sections);
 /// The shape of at most this size that holds most keys, and how many that is, with that margin.
 layer_shape shape_for_size(std::uint64_t size_in_bytes, double error_rate);
 std::uint64_t capacity_of(const layer_shape& shape, double error_rate);

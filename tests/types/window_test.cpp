@@ -1,5 +1,6 @@
 #include <map>
 
+#include "maybeset/filter.hpp"
 #include "maybeset/window_filter.hpp"
 #include "support/helpers.hpp"
 #include "types/stored.hpp"
@@ -58,6 +59,14 @@ TEST(Window, KeepsItsRateAndSizeAtItsFullestForEver) {
               200'000 * recent.estimated_error_rate(), 170);
 }
 
+TEST(Window, TakesAtMostTwoAndAHalfTimesTheMemoryOfAFilter) {
+  for (const double rate : {0.02, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9, 1e-12}) {
+    EXPECT_LE(window(100'000, rate).size_in_bytes(),
+              2.5 * filter<int>(100'000, rate).size_in_bytes())
+        << rate;
+  }
+}
+
 TEST(Window, ByClockAKeyOutlivesOneAdvanceAndABurst) {
   auto recent = window::by_clock(100, 0.001);
   const std::uint64_t size = recent.size_in_bytes();
@@ -105,6 +114,7 @@ TEST(Window, LyingHeadersAreRefused) {
            [](auto& stored) { stored.header.state = 100; },
            [](auto& stored) { stored.header.capacity = 0; },
            [](auto& stored) { stored.header.error_rate = 0; },
+           [](auto& stored) { stored.header.capacity = 1ULL << 40; },
            [](auto& stored) { stored.arrays.pop_back(); },
            [](auto& stored) { stored.arrays[1].header.tag = 2; },
            [](auto& stored) { std::swap(stored.arrays[0], stored.arrays[1]); }}) {

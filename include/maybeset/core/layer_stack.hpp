@@ -18,7 +18,9 @@ namespace maybeset::core {
 class layer_stack {
  public:
   /// `wide`: whether hashes have 128 bits, and so set no limit on growth.
-  layer_stack(std::uint64_t capacity, double error_rate, bool wide);
+  /// `most_sections` applies to the first layer, and trades memory for speed.
+  layer_stack(std::uint64_t capacity, double error_rate, bool wide,
+              unsigned most_sections = max_sections);
   layer_stack(std::uint64_t capacity, double error_rate, bool wide, std::vector<layer> layers);
 
   std::size_t size() const { return 1 + later_.size(); }
