@@ -150,6 +150,14 @@ TEST(SlowClassic, PowerOfTwoSizesAndOverfullFiltersHaveTheRateThatTheyReport) {
   }
 }
 
+TEST(SlowClassic, BatchesFindTheirPositionsPastThirtyTwoBits) {
+  const auto keys = random_keys(16, 2);
+  integer_filter filter(3ULL << 31, 2);  // Only the pages that are written take memory.
+  filter.insert(keys);
+  for (const auto key : keys) EXPECT_TRUE(filter.may_contain(key));
+  EXPECT_EQ(count_found(filter, keys), keys.size());
+}
+
 TEST(Classic, AMappedFilterIsReadOnly) {
   const temporary_folder folder;
   integer_filter filter(100, 0.01);

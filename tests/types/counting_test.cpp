@@ -239,6 +239,7 @@ TEST(Counting, LyingHeadersAreRefused) {
            [](auto& stored) { stored.arrays[4] = stored_from(counting(1).to_bytes()).arrays[4]; },
            [](auto& stored) { std::swap(stored.arrays[1], stored.arrays[2]); },
            [](auto& stored) { stored.header.error_rate = 0; },
+           [](auto& stored) { stored.header.capacity = 1ULL << 40; },
            [](auto& stored) { stored.header.state = 1ULL << 63; }}) {
     EXPECT_THAT([&] { counting::from_bytes(with_lie(file, change)); },
                 fails_with(error_code::damaged));

@@ -7,6 +7,7 @@
 #include "maybeset/core/concurrent.hpp"
 #include "maybeset/core/counting.hpp"
 #include "maybeset/core/window.hpp"
+#include "maybeset/open.hpp"
 #include "support/helpers.hpp"
 #include "types/stored.hpp"
 
@@ -140,6 +141,23 @@ TEST_P(EveryType, FindsTextWithNarrowAndWideHashes) {
   EXPECT_TRUE(make(keys.size(), 1e-15, key_kind::text)->hasher().wide());
 }
 
+TEST_P(EveryType, AtLowRatesTheWholeWideHashCounts) {
+  const auto filter = make(10, 1e-12, key_kind::text);
+  core::key_hash hash = filter->hasher().of_text("key");
+  filter->insert_one(hash);
+  hash.high = filter->hasher().of_text("another").high;
+  EXPECT_FALSE(filter->may_contain_one(hash));
+}
+
+TEST_P(EveryType, AnIntegerIsItsValueAtAnyWidth) {
+  const auto filter = make(10, 1e-9);
+  filter->insert_one(filter->hasher().of_integer(std::int8_t{-7}));
+  const std::vector<std::int64_t> same = {-7};
+  const std::vector<std::uint64_t> same_bits = {-std::uint64_t{7}};
+  EXPECT_EQ(count_found(*filter, std::span(same)), 1);
+  EXPECT_EQ(count_found(*filter, std::span(same_bits)), 0);
+}
+
 TEST_P(EveryType, AnotherKindOfKeyIsAnErrorAndNeverANo) {
   const auto filter = make(10, 0.01);
   const auto text = numbered("key", 3);
@@ -261,6 +279,20 @@ TEST_P(EveryType, ADamagedMappedFileNeverGivesAWrongNo) {
         for (const auto& key : keys) ASSERT_EQ(count_found(*mapped, integers(&key, 1)), 1);
       },
       fails_with(error_code::damaged));
+}
+
+TEST_P(SlowEveryType, EveryFlippedBitAndEveryCutIsRefused) {
+  auto file = holding(random_keys(5, 12), 0.01)->to_bytes();
+  ASSERT_EQ(filter_from_bytes(file)->to_bytes(), file);
+  for (std::size_t bit = 0; bit < 8 * file.size(); ++bit) {
+    file[bit / 8] ^= std::byte{1} << (bit % 8);
+    ASSERT_THROW(GetParam().open(stored_from(file)), error) << bit;
+    file[bit / 8] ^= std::byte{1} << (bit % 8);
+  }
+  while (!file.empty()) {
+    file.pop_back();
+    ASSERT_THROW(GetParam().open(stored_from(file)), error) << file.size();
+  }
 }
 
 TEST_P(EveryType, AFileOfAnotherTypeIsRefused) {
