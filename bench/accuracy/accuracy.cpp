@@ -194,8 +194,8 @@ experiment by_rate() {
   experiment result{"By rate, with 200,000 keys", {}};
   for (const char* rate : {"0.5", "0.1", "1e-2", "1e-3", "1e-4", "1e-5", "1e-6", "1e-7"}) {
     const double value = std::stod(rate);
-    result.cases.push_back(
-        run(rate, {.rate = value, .allowed_false_positives = std::min(4000.0, value * 1e9)}));
+    result.cases.push_back(run(
+        rate, {.rate = value, .allowed_false_positives = std::clamp(value * 1e8, 100.0, 4000.0)}));
   }
   return result;
 }
