@@ -42,7 +42,7 @@ class Filter(_core.Filter):
     def update(self, keys: Keys | Filter, *, threads: int | None = None) -> None:
         """Add many keys: any iterable, a NumPy array, or an Arrow, pandas or Polars column.
 
-        Large batches use all cores, or at most `threads`. If a row is no key, those before it stay
+        Large arrays use all cores, or at most `threads`. If a row is no key, those before it stay
         added, as in a set. Given a filter, this is `|=`.
         """
         if isinstance(keys, Filter):

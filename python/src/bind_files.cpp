@@ -21,8 +21,12 @@ using byte_buffer = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, n
 /// Python cannot say when an object dies, so the lock can be released before then.
 struct file_lock {
   explicit file_lock(const std::filesystem::path& path) {
-    const gil_release released;
-    file.emplace(path);
+    std::optional<gil_release> released(std::in_place);
+    file.emplace(path, locked_file::hold::briefly, [&released] {
+      released.reset();
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      released.emplace();
+    });
   }
 
   std::optional<locked_file> file;

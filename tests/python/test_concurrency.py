@@ -71,8 +71,8 @@ def test_other_threads_run_during_a_batch_and_ctrl_c_ends_it(run_python, keys):
         import itertools, os, signal, threading, numpy, maybeset
         signal.signal(signal.SIGINT, signal.default_int_handler)
         f = maybeset.BloomFilter()
-        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
             f.update({keys})
         except KeyboardInterrupt:
             print("interrupted", f.copy() == f)

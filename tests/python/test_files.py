@@ -127,6 +127,20 @@ def test_writers_take_turns(path, run_python):
     assert maybeset.load(path).contains_many(f"{w} {i}" for w in "pqrs" for i in range(10)).all()
 
 
+def test_ctrl_c_ends_the_wait_for_another_writer(path, run_python):
+    code = """
+        import os, signal, threading, maybeset
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            maybeset.BloomFilter().save("f.maybe")
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    with maybeset.updating(path):
+        assert run_python(code) == "interrupted"
+
+
 def test_an_update_that_raises_leaves_the_file(path):
     def add_and_save():
         with maybeset.updating(path) as f:
