@@ -123,3 +123,8 @@ bench-formats: bench-setup .venv/has-spark
 	@scripts/install-packages $(peer_packages) golang-go golang-github-dcso-bloom-dev
 	$(compile) --target formats_lookups
 	$(python) bench/formats/run.py build
+
+bench-python: test-build .venv/has-bench
+	@scripts/install-packages default-jdk-headless
+	$(python) bench/python/calls.py
+	$(python) bench/python/spark.py
