@@ -9,6 +9,9 @@
 #include <type_traits>
 
 namespace maybeset {
+namespace core {
+class hashed_keys;
+}
 
 /// A filter holds one kind of key. The numbers are stored in files.
 enum class key_kind : std::uint8_t {
@@ -94,6 +97,8 @@ class key_batch {
   bool is_unsigned_array() const { return is_unsigned_; }
 
  private:
+  friend class core::hashed_keys;
+
   key_batch(key_kind kind, std::size_t size) : kind_(kind), size_(size) {}
 
   key_kind kind_ = key_kind::integer;
@@ -102,6 +107,7 @@ class key_batch {
   const std::string_view* texts_ = nullptr;
   const std::uint64_t* integers_ = nullptr;
   bool is_unsigned_ = false;
+  const core::hashed_keys* hashed_ = nullptr;
   std::function<void(std::size_t, std::span<std::string_view>)> read_texts_;
   std::function<void(std::size_t, std::span<std::uint64_t>, std::uint64_t)> read_integers_;
 };

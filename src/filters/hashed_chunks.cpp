@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "kernels/lines.hpp"
 #include "kernels/texts.hpp"
+#include "maybeset/core/hashed_keys.hpp"
 
 namespace maybeset::core {
 namespace {
@@ -33,6 +34,8 @@ class chunk_hasher {
 
  private:
   hash_span hash_text(std::size_t first, std::size_t count) {
+    const hash_span ready = hashed_keys::attached_to(keys_, hasher_);
+    if (ready.low != nullptr) return ready.slice(first, count);
     const std::span<const std::string_view> texts =
         keys_.texts(first, {views_.texts.data(), count});
     std::uint64_t* const high = hasher_.wide() ? high_.data() : nullptr;

@@ -1,7 +1,5 @@
 #include "maybeset/core/byte_scan.hpp"
 
-#include <bit>
-
 #include "kernels/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -37,11 +35,12 @@ HWY_INLINE std::uint64_t marks_in(const char* run, std::array<char, 3> wanted) {
 
 /// Writes offsets several at a time, needed or not: a branch on their number is hard to predict.
 HWY_INLINE std::uint16_t* list_marks(std::uint64_t marks, std::size_t start, std::uint16_t* out) {
+  constexpr std::uint64_t last_mark = std::uint64_t{1} << 63;  // Counting needs a bit to stop at.
   std::uint16_t* const end = out + __builtin_popcountll(marks);
   do {
 #pragma GCC unroll 4
     for (int i = 0; i < 4; ++i, marks &= marks - 1) {
-      *out++ = static_cast<std::uint16_t>(start + std::countr_zero(marks));
+      *out++ = static_cast<std::uint16_t>(start + __builtin_ctzll(marks | last_mark));
     }
   } while (marks != 0);
   return end;

@@ -1,2 +1,2 @@
-# The kernel under the tool's readers. The tool itself is tested by the Python files here.
+# The parts of the library that exist for the tool. The Python files here test the tool itself.
 maybeset_test_program(cli_tests)
