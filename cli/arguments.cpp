@@ -65,7 +65,7 @@ class command_line {
       fail("{}; see `maybeset {}--help`", printable(fault.what()),
            chosen() != nullptr ? chosen()->get_name() + " " : "");
     }
-    if (chosen() == nullptr) fail("name a command\n\n{}", tool_help(reference()));
+    if (chosen() == nullptr) fail("name a command\n\n{}", tool_usage(reference()));
     if (!generated_.empty()) {
       return printing(generated_ == "man" ? man_page(reference())
                                           : completions(reference(), generated_));

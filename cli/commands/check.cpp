@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "commands/filters.hpp"
+#include "commands/passes.hpp"
 #include "commands/printer.hpp"
-#include "commands/shared.hpp"
 #include "maybeset/open.hpp"
 #include "maybeset/parquet_file.hpp"
 #include "system/failure.hpp"
@@ -108,7 +109,8 @@ status check(const settings& given) {
 
   printer output(given);
   const auto ask = [&](record_batch& batch) {
-    filter->may_contain(batch.keys_as(kind), batch.answers(), {});
+    const key_batch keys = batch.keys_as(kind);
+    filter->may_contain(keys, batch.answers(), {});
   };
   for_typed_keys(given, [&](record_batch& batch) {
     ask(batch);

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
+#include "commands/filters.hpp"
+#include "commands/passes.hpp"
 #include "commands/printer.hpp"
-#include "commands/shared.hpp"
 #include "exact/key_shelf.hpp"
 #include "exact/key_table.hpp"
 
@@ -20,12 +21,12 @@ std::unique_ptr<any_filter> find_repeats(input_files& input, const key_census& c
   const auto seen = text_filter(kind, capacity, default_error_rate);
   auto repeats = text_filter(kind, std::min(capacity, extra + margin), default_error_rate);
 
-  input.scan("finding repeats", {.in_order = [&](record_batch& batch) {
-               seen->try_insert(batch.keys(), batch.answers());
-               for (bool& answer : batch.answers()) answer = !answer;
-               const auto again = marked_keys(batch);
-               repeats->insert(std::span(again), {});
-             }});
+  const auto note_repeats = [&](record_batch& batch) {
+    insert_and_mark_repeats(*seen, batch, kind);
+    const auto again = marked_keys(batch);
+    repeats->insert(std::span(again), {});
+  };
+  input.scan("finding repeats", {preparing_for(*seen, kind), note_repeats});
   return repeats;
 }
 

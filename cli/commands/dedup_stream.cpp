@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "commands/filters.hpp"
+#include "commands/passes.hpp"
 #include "commands/printer.hpp"
-#include "commands/shared.hpp"
 #include "maybeset/core/fixed.hpp"
 #include "maybeset/core/window.hpp"
 #include "maybeset/open.hpp"
@@ -56,12 +57,6 @@ std::unique_ptr<any_filter> saved_memory(const settings& given) {
   return filter;
 }
 
-/// Sets each answer to whether the key was there, and inserts it.
-void insert_and_mark_repeats(any_filter& filter, record_batch& batch, key_kind kind) {
-  filter.try_insert(batch.keys_as(kind), batch.answers());
-  for (bool& answer : batch.answers()) answer = !answer;
-}
-
 /// Marks repeats and leaves the memory as it is: a line counts as seen only once it is written.
 class repeat_marker {
  public:
@@ -111,7 +106,7 @@ void print_and_remember(input_files& input, any_filter& memory, key_kind kind) {
     }
     remember_written(batch);
   };
-  input.scan("", {.in_order = pass_on},
+  input.scan("", {preparing_for(memory, kind), pass_on},
              [&](std::string_view header, char end) { output.print_header(header, end); });
 }
 
@@ -146,10 +141,10 @@ status dedup_stream(const settings& given) {
   }
   const auto window = new_memory(given);
   input_files input = input_of(given);
+  const key_kind kind = window->kind();
+  const auto mark = [&](record_batch& batch) { insert_and_mark_repeats(*window, batch, kind); };
   printer(/*invert=*/true, printer::style::records)
-      .print_all(input, "", {.in_order = [&](record_batch& batch) {
-                   insert_and_mark_repeats(*window, batch, window->kind());
-                 }});
+      .print_all(input, "", {preparing_for(*window, kind), mark});
   return status::done;
 }
 

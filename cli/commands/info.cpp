@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands/commands.hpp"
+#include "commands/filters.hpp"
 #include "maybeset/open.hpp"
 #include "maybeset/parquet_file.hpp"
 #include "system/failure.hpp"
@@ -60,7 +61,6 @@ std::string as_text(const filter_info& info) {
     std::ranges::replace(name, '_', ' ');
     text += fmt::format("{:<15} {}\n", name, is_recorded ? printable(value) : "not recorded");
   };
-  const bool is_overfull = info.error_rate != 0 && info.estimated_error_rate > info.error_rate;
   line("format", info.format);
   line("type", info.type);
   line("key type", info.key_type, !info.key_type.empty());
@@ -69,8 +69,8 @@ std::string as_text(const filter_info& info) {
   line("capacity", format_count(info.capacity), info.capacity != 0);
   line("estimated keys", format_estimate(info));
   line("promised rate", format_rate(info.error_rate), info.error_rate != 0);
-  line("current rate",
-       format_rate(info.estimated_error_rate) + (is_overfull ? " (above the promise)" : ""));
+  line("current rate", format_rate(info.estimated_error_rate) +
+                           (breaks_promise(info) ? " (above the promise)" : ""));
   for (const auto& [name, value] : info.details) line(name, format_count(value));
   return text;
 }

@@ -1,7 +1,8 @@
 // Exact matches. Filters reject most keys, and a table confirms the rest against the real bytes.
 
+#include "commands/filters.hpp"
+#include "commands/passes.hpp"
 #include "commands/printer.hpp"
-#include "commands/shared.hpp"
 #include "exact/key_shelf.hpp"
 #include "exact/key_table.hpp"
 #include "system/failure.hpp"
@@ -17,10 +18,10 @@ constexpr double table_to_filter = 10;
 std::unique_ptr<any_filter> filter_of_input(input_files& input, double wanted, key_kind kind) {
   if (wanted <= few_keys) return nullptr;
   input.keep();
-  const key_census census = count_keys(input, kind);
+  const key_census census = count_keys(input, kind, "counting FILE");
   if (census.distinct > wanted * table_to_filter) return nullptr;
   auto filter = text_filter(kind, static_cast<double>(census.capacity), default_error_rate);
-  insert_all(input, *filter, kind, "indexing");
+  insert_all(input, *filter, kind, "indexing FILE");
   return filter;
 }
 
@@ -37,9 +38,9 @@ status match(const settings& given) {
   keys.keep();
   keys.expect_random_reads();
 
-  key_census census = count_keys(keys, kind);
+  key_census census = count_keys(keys, kind, "counting KEYS");
   auto in_input = filter_of_input(input, census.distinct, kind);
-  if (in_input) census = count_keys(keys, kind, in_input.get());
+  if (in_input) census = count_keys(keys, kind, "sifting KEYS", in_input.get());
 
   key_shelf shelf;
   key_table table(census.distinct, kind);
@@ -49,7 +50,7 @@ status match(const settings& given) {
     in_table->insert(std::span(candidates), {});
     table.insert(batch, std::ref(shelf));
   };
-  keys.scan("indexing",
+  keys.scan("indexing KEYS",
             {[&](record_batch& batch) { mark_candidates(batch, in_input.get()); }, hold});
   in_input.reset();
 

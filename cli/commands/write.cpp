@@ -3,7 +3,8 @@
 #include <unistd.h>
 
 #include "commands/commands.hpp"
-#include "commands/shared.hpp"
+#include "commands/filters.hpp"
+#include "commands/passes.hpp"
 #include "maybeset/open.hpp"
 #include "system/failure.hpp"
 #include "system/numbers.hpp"
@@ -63,6 +64,19 @@ void fill(any_filter& filter, input_files& input, const settings& given, std::st
   }
 }
 
+/// For filters that can neither grow nor refuse. Where a file records no rate, its fill tells:
+/// half of the bits is best.
+void note_if_overfull(const any_filter& filter, const settings& given) {
+  constexpr double high_fill = 0.6;
+  const filter_info now = filter.info();
+  if (breaks_promise(now) || (now.error_rate == 0 && now.fill > high_fill)) {
+    say(
+        fmt::format("note: {} cannot grow, and its false-positive rate is now {}; for a lower one, "
+                    "build a larger filter",
+                    in_quotes(given.filter), format_rate(now.estimated_error_rate)));
+  }
+}
+
 }  // namespace
 
 status build(const settings& given) {
@@ -90,6 +104,7 @@ status add(const settings& given) {
   const auto filter = open_filter(given.filter, {.key_type = given.key_type});
   fill(*filter, input, given, "adding");
   filter->save(file);
+  note_if_overfull(*filter, given);
   return status::done;
 }
 
@@ -108,6 +123,7 @@ status merge(const settings& given) {
     }
   }
   output.save(*whole);
+  note_if_overfull(*whole, given);
   return status::done;
 }
 

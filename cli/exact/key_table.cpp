@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "input/text.hpp"
-#include "maybeset/core/layout.hpp"
 
 namespace maybeset::cli {
 namespace {
@@ -27,7 +26,7 @@ std::uint64_t label_of(std::uint64_t hash, std::string_view key) {
 
 /// Nobody can choose keys that pile up in one place. No answer depends on it.
 std::uint64_t secret_seed() {
-  static const std::uint64_t seed = std::uint64_t{std::random_device{}()} * core::mix_multiplier_1;
+  static const std::uint64_t seed = core::salt_of(std::random_device{}());
   return seed;
 }
 
@@ -38,7 +37,7 @@ key_table::key_table(double expected_keys, key_kind kind) : hasher_(kind, secret
 }
 
 std::uint64_t* key_table::home_of(std::uint64_t hash) const {
-  return slots_.data() + core::scale(hash, slots_.size());
+  return slots_.data() + static_cast<std::size_t>(__uint128_t{hash} * slots_.size() >> 64);
 }
 
 std::string_view key_table::key_in(std::uint64_t entry) const {

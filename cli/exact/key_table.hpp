@@ -12,6 +12,9 @@
 
 namespace maybeset::cli {
 
+/// Up to this many keys, an exact table is small enough to take them all with no filter before it.
+inline constexpr double few_keys = 1e6;
+
 /// An exact set of keys whose bytes stay where they are: about 13 bytes a key, for a tag, a length
 /// and an address. Every answer is confirmed against the bytes.
 ///

@@ -33,16 +33,19 @@ std::string option_reference::synopsis() const {
   return value.empty() ? result : result + " " + value;
 }
 
+std::string tool_usage(const std::vector<command_reference>& commands) {
+  std::string usage = fmt::format("Usage: maybeset {}\n\n", text_of("maybeset").arguments);
+  for (const command_reference& command : commands) {
+    usage += fmt::format("  {:<10}{}\n", command.text->name, command.text->summary);
+  }
+  return usage + "\n`maybeset COMMAND --help` lists its options; --version shows the release.";
+}
+
 std::string tool_help(const std::vector<command_reference>& commands) {
   const command_text& tool = text_of("maybeset");
-  std::string help = fmt::format("maybeset: {}.\n\nUsage: maybeset {}\n\n{}\nCommands:\n",
-                                 tool.summary, tool.arguments, wrapped(tool.description, 0));
-  for (const command_reference& command : commands) {
-    help += fmt::format("  {:<10}{}\n", command.text->name, command.text->summary);
-  }
-  return help + examples_of(tool) +
-         "\n`maybeset COMMAND --help` lists a command's options; --version shows the release.\n" +
-         wrapped(fmt::format("Exit status: {}", exit_status_text), 0);
+  return fmt::format("maybeset: {}.\n\n{}\n{}\n{}\n{}", tool.summary, wrapped(tool.description, 0),
+                     tool_usage(commands), examples_of(tool),
+                     wrapped(fmt::format("Exit status: {}", exit_status_text), 0));
 }
 
 std::string command_help(const command_reference& command) {

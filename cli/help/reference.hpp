@@ -40,6 +40,8 @@ struct command_reference {
   std::vector<option_reference> options;
 };
 
+/// The short form of tool_help, with no final newline.
+std::string tool_usage(const std::vector<command_reference>& commands);
 std::string tool_help(const std::vector<command_reference>& commands);
 std::string command_help(const command_reference& command);
 std::string man_page(const std::vector<command_reference>& commands);

@@ -35,9 +35,9 @@ const command_text& text_of(std::string_view name) {
       {"check",
        "FILTER [OPTIONS] [FILE...]",
        "Print the lines that may be in a filter",
-       "Every line whose key is in the filter is printed, and a few others. It reads our own "
-       "files, "
-       "those of Guava, Spark, DCSO and Parquet, and the filters inside a Parquet data file.",
+       "Every line whose key is in the filter is printed, and a few others. It reads maybeset's "
+       "files, those of Guava, Spark, DCSO and Parquet, and the filters inside a Parquet data "
+       "file.",
        {{"Ask about one key", "maybeset check words.maybe -k apple"},
         {"Rows that are certainly new", "maybeset check -v emails.maybe --column email new.csv"},
         {"Which row groups may have 42 in column i",

@@ -1,6 +1,7 @@
 #include "input/input_files.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "input/input_file.hpp"
 #include "system/failure.hpp"
@@ -71,6 +72,7 @@ input_files::input_files(std::vector<std::string> paths, input_options options, 
   if (paths_.empty()) paths_.emplace_back("-");
   for (const std::string& path : paths_) {
     const auto size = inspect_input(path);
+    is_typed_ |= path == "-" && ::isatty(STDIN_FILENO) == 1;
     size_ = size_ && size ? std::optional(*size_ + *size) : std::nullopt;
   }
 }
@@ -80,7 +82,7 @@ void input_files::keep() {
   for (const std::string& path : paths_) {
     naming_faults(path, [&] {
       input_file file(path, options_);
-      progress_bar progress("reading", inspect_input(path));
+      progress_bar progress(is_typed_ ? "" : "reading", inspect_input(path));
       kept_.push_back(file.mapping ? shared_text{file.text.pending(), file.mapping}
                                    : copy_to_temporary_file(file, options_.null_data, progress));
     });
@@ -91,7 +93,7 @@ void input_files::keep() {
 
 void input_files::scan(std::string_view label, const scan_steps& steps,
                        const std::function<void(std::string_view, char)>& on_header) {
-  progress_bar progress(label, size_);
+  progress_bar progress(is_typed_ ? "" : label, size_);
   std::uint64_t bytes = 0;
   std::uint64_t keys = 0;
   for (std::size_t i = 0; i < paths_.size(); ++i) {

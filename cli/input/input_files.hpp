@@ -39,6 +39,7 @@ class input_files {
   unsigned threads_;
   std::optional<std::uint64_t> size_ = 0;
   std::vector<shared_text> kept_;
+  bool is_typed_ = false;  // A progress bar would be in the way.
   bool drops_pages_ = true;
   bool has_scanned_ = false;
 };

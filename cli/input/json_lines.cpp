@@ -1,6 +1,7 @@
 #include <simdjson.h>
 
 #include <charconv>
+#include <optional>
 
 #include "input/record_format.hpp"
 #include "system/failure.hpp"
@@ -24,26 +25,68 @@ std::string_view keep_digits(Integer value, record_batch& batch) {
   return keep({digits.data(), end}, batch);
 }
 
+[[noreturn]] void refuse_syntax(std::string_view line, simdjson::error_code fault) {
+  if (fault == simdjson::MEMALLOC) throw std::bad_alloc();
+  const auto* way_out = fault == simdjson::UTF8_ERROR
+                            ? "name its encoding with --encoding"
+                            : "each line must be one whole value, as `jq -c` writes them";
+  throw bad_record(line.data(), fmt::format("{} is not valid JSON ({}); {}", excerpt(line),
+                                            simdjson::error_message(fault), way_out));
+}
+
+/// Parses the lines of one text, in order. A stream over all of it is faster than a call for each
+/// line, but knows nothing of lines. So it serves only while each of its objects is the next line.
+class line_parser {
+ public:
+  explicit line_parser(std::string_view text) : end_(text.data() + text.size()) {
+    const std::size_t size = text.size() - std::min(text.size(), simdjson::SIMDJSON_PADDING);
+    is_streaming_ = parser().parse_many(text.data(), size, size).get(stream_) == simdjson::SUCCESS;
+  }
+
+  /// The result lasts until the next call.
+  element parse(std::string_view line) {
+    element record;
+    if (is_streaming_) {
+      next_ = next_ ? ++*next_ : stream_.begin();
+      is_streaming_ = *next_ != stream_.end() && (**next_).get(record) == simdjson::SUCCESS &&
+                      record.is_object() && is_same_place(next_->source(), trim(line));
+      if (is_streaming_) return record;
+    }
+    // simdjson reads a little past the line, so the last few are copied.
+    const bool copies = line.data() + line.size() + simdjson::SIMDJSON_PADDING > end_;
+    const auto fault = parser().parse(line.data(), line.size(), copies).get(record);
+    if (fault != simdjson::SUCCESS) refuse_syntax(line, fault);
+    return record;
+  }
+
+ private:
+  static simdjson::dom::parser& parser() {
+    thread_local simdjson::dom::parser own;
+    return own;
+  }
+  static bool is_same_place(std::string_view a, std::string_view b) {
+    return a.data() == b.data() && a.size() == b.size();
+  }
+
+  const char* end_;
+  simdjson::dom::document_stream stream_;
+  std::optional<simdjson::dom::document_stream::iterator> next_;
+  bool is_streaming_ = false;
+};
+
 class json_lines final : public record_format {
  public:
   json_lines(char terminator, const input_options& options)
       : record_format(terminator), field_(options.json_field), lenient_(options.lenient) {}
 
   void parse(record_batch& batch) const override {
-    thread_local simdjson::dom::parser parser;
-    const char* text_end = batch.text.data() + batch.text.size();
+    line_parser parser(batch.text);
     for_each_line(batch, [&](std::string_view line, std::size_t begin, std::size_t end) {
       if (trim(line).empty()) {
         ++batch.blank;
         return;
       }
-      // simdjson reads a little past the line, so the last few are copied.
-      const auto after = static_cast<std::size_t>(text_end - line.data()) - line.size();
-      element record;
-      const auto fault =
-          parser.parse(line.data(), line.size(), after < simdjson::SIMDJSON_PADDING).get(record);
-      if (fault != simdjson::SUCCESS) refuse_syntax(line, fault);
-      const std::string_view key = key_of(record, line, batch);
+      const std::string_view key = key_of(parser.parse(line), line, batch);
       if (key.empty()) {
         ++batch.empty_keys;
       } else {
@@ -74,15 +117,6 @@ class json_lines final : public record_format {
       default:
         refuse_type(value, line);
     }
-  }
-
-  [[noreturn]] static void refuse_syntax(std::string_view line, simdjson::error_code fault) {
-    if (fault == simdjson::MEMALLOC) throw std::bad_alloc();
-    const auto* way_out = fault == simdjson::UTF8_ERROR
-                              ? "name its encoding with --encoding"
-                              : "each line must be one whole value, as `jq -c` writes them";
-    throw bad_record(line.data(), fmt::format("{} is not valid JSON ({}); {}", excerpt(line),
-                                              simdjson::error_message(fault), way_out));
   }
 
   [[noreturn]] void refuse_missing(element record, std::string_view line) const {

@@ -32,6 +32,7 @@ void record_batch::reset(std::string_view new_text) {
   text = new_text;
   lines = blank = empty_keys = size_ = decoded_size_ = 0;
   integers_.clear();
+  hashed_.reset();
 }
 
 void record_batch::reserve(std::size_t more) {
@@ -51,19 +52,24 @@ char* record_batch::allocate(std::size_t size) {
 
 void record_batch::parse_integers() {
   for (std::size_t i = integers_.size(); i < size_; ++i) {
-    const auto value = parse_integer(keys_[i]);
-    if (!value) {
+    if (const auto value = parse_integer(keys_[i])) {
+      keys_[integers_.size()] = keys_[i];
+      extents_[integers_.size()] = extents_[i];
+      integers_.push_back(*value);
+    } else if (trim(keys_[i]).empty()) {
+      ++blank;
+    } else {
       throw bad_record(record(i).data(),
                        fmt::format("{} is not an integer from -2^63 to 2^64 - 1, and the filter "
                                    "holds integers; correct it, or use a filter of text keys",
                                    excerpt(keys_[i])));
     }
-    integers_.push_back(*value);
   }
+  size_ = integers_.size();
 }
 
 key_batch record_batch::keys_as(key_kind kind) {
-  if (kind != key_kind::integer) return keys();
+  if (kind != key_kind::integer) return hashed_.value_or(keys());
   parse_integers();
   return key_batch::of_integers(size_, [this](std::size_t i) { return integers_[i]; });
 }

@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "input/byte_stream.hpp"
+#include "maybeset/core/hashed_keys.hpp"
 #include "maybeset/keys.hpp"
 
 namespace maybeset::cli {
@@ -44,8 +46,11 @@ class record_batch {
   /// One for each key, for the command to fill in.
   std::span<bool> answers() { return {answers_.get(), size_}; }
 
-  /// The keys as a filter of this kind takes them.
+  /// The keys as a filter of this kind takes them. Spaces alone are text but no integer, so the
+  /// first call for integers can make the batch smaller.
   key_batch keys_as(key_kind kind);
+  /// From now on, keys_as() gives text with its hashes.
+  void hash_ahead(const core::key_hasher& hasher) { hashed_ = hashes_.attach(keys(), hasher); }
 
   // For parsers.
   void reset(std::string_view new_text);
@@ -68,6 +73,8 @@ class record_batch {
   std::vector<char> decoded_;
   std::size_t decoded_size_ = 0;
   std::vector<integer_key> integers_;
+  core::hashed_keys hashes_;
+  std::optional<key_batch> hashed_;
 };
 
 }  // namespace maybeset::cli

@@ -32,7 +32,6 @@ class table final : public record_format {
   }
 
   void parse(record_batch& batch) const override {
-    require_utf8(batch.text, terminator());
     std::size_t begin = 0;
     std::string_view key;
     const auto on_field = [&](std::size_t column, const raw_field& field) {
@@ -47,16 +46,18 @@ class table final : public record_format {
       }
     };
     const auto on_row = [&](std::size_t columns, std::size_t end) {
-      if (!key.empty()) [[likely]] {
+      const std::string_view row(batch.text.data() + begin, end - begin);
+      if (!key.empty() && !(is_space(key.front()) && is_only_spaces(row))) [[likely]] {
         batch.reserve(1);
         batch.add(key, begin, end);
       } else {
-        count_keyless(batch.text.substr(begin, end - begin), columns, batch);
+        count_keyless(row, columns, batch);
       }
       key = {};
       begin = end;
     };
     batch.lines = walk_table(batch.text, syntax_, true, on_field, on_row);
+    require_utf8(batch.text, terminator());  // Last, when the text is in the cache.
   }
 
  private:
@@ -76,6 +77,10 @@ class table final : public record_format {
   static std::string_view undoubled(std::string_view content, record_batch& batch) {
     char* copy = batch.allocate(content.size());
     return {copy, undouble_quotes(content, copy)};
+  }
+
+  static bool is_only_spaces(std::string_view row) {
+    return row.find_first_not_of(" \t\r\n") == npos;
   }
 
   void count_keyless(std::string_view row, std::size_t columns, record_batch& batch) const {

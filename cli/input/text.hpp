@@ -38,9 +38,10 @@ inline std::size_t find_last(std::string_view text, char byte) {
 }
 
 /// Calls `visit(start, offsets)` for each stretch of `text`, with the offsets from that start of
-/// the bytes that are one of `wanted`.
+/// the bytes that are one of `wanted`. Inlined, so that the caller's state stays in registers.
 template <class Visit>
-void for_each_stretch(std::string_view text, std::array<char, 3> wanted, Visit visit) {
+[[gnu::always_inline]] inline void for_each_stretch(std::string_view text,
+                                                    std::array<char, 3> wanted, Visit visit) {
   constexpr std::size_t stretch = 8192;  // It and its offsets stay in the first-level cache.
   std::array<std::uint16_t, stretch + core::byte_scan_slack> offsets;  // NOLINT(*-member-init)
   for (std::size_t start = 0; start < text.size(); start += stretch) {

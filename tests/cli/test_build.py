@@ -124,6 +124,8 @@ def test_integers_are_keys_by_value():
     run("build", "-o", "f", "--key-type", "integer", "-p1e-9", stdin=lines([-7, 42, 2**64 - 1]))
     same = lines(["-7", "-007", "+42", " 42 ", 2**64 - 1])
     assert output("check", "f", stdin=same + lines([7, -1, -(2**63)])) == same
+    assert output("check", "f", "-v", stdin=b" \n42\n\t\n8\n") == b" \n\t\n8\n"
+    assert output("dedup", "--state", "f", stdin=b" \n42\n \n8\n8\n") == b" \n \n8\n"
     for bad in [2**64, -(2**63) - 1, "1e3", "+-1", "4 2"]:
         assert "not an integer" in refusal("check", "f", f"--key={bad}")
 

@@ -62,6 +62,13 @@ def test_an_add_that_would_break_a_recorded_rate_is_refused():
     assert Path("f").read_bytes() == before
 
 
+def test_an_add_that_overfills_a_file_with_no_recorded_rate_says_so():
+    text = ["--key-type", "text"]
+    run("build", "-o", "f", "--format", "guava", *text, "-n", 1000)
+    assert run("add", "f", *text, stdin=urls(1000)).stderr == b""
+    assert b"rate is now" in run("add", "f", *text, stdin=urls(5000)).stderr
+
+
 def test_a_parquet_file_shows_its_filters_and_row_groups():
     data = GOLDEN / "parquet/java.parquet"
     assert b"i (int64): filters in 4 of 4 row groups" in output("info", data)

@@ -27,6 +27,7 @@ TABLES = {
     "quotes and newlines": CLEAN.replace("1,", '"1,\n""2"",x",').replace(",b\n", ',5" disk\n'),
     "trailing separator": CLEAN.replace("a\n", "a,\n"),
     "one column": "email\n" + KEYS,
+    "a row of spaces": "email\n  \n" + KEYS,
     "long header": "x" * 100_000 + CLEAN,
 }
 
@@ -134,6 +135,8 @@ def test_json_escapes_are_decoded():
     [
         ('{"id": "a"', "not valid JSON"),
         ('{"id": "a"} {"id": "b"}', "not valid JSON"),
+        ('{"id":\n"a"}', "not valid JSON"),
+        ('{"id": "a", "x": tru}', "not valid JSON"),
         ('{"name": "a"}', "there is no field 'id'; the fields are 'name'"),
         ('[{"id": "a"}]', "not an object"),
         ('{"id": 1.5}', "float"),
@@ -141,9 +144,12 @@ def test_json_escapes_are_decoded():
     ],
 )
 def test_bad_json_is_refused_with_its_line(line, cause):
-    message = refusal("dedup", "--json-field", "id", stdin=f'{{"id": 1}}\n{line}\n'.encode())
-    assert "standard input: line 2: " in message
-    assert cause in message
+    for after in ["", '{"id": 2}\n' * 100]:
+        message = refusal(
+            "dedup", "--json-field", "id", stdin=f'{{"id": 1}}\n{line}\n{after}'.encode()
+        )
+        assert "standard input: line 2: " in message
+        assert cause in message
 
 
 def test_lenient_passes_json_that_lacks_the_field():
