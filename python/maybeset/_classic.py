@@ -81,6 +81,9 @@ class FunctionFilter(ClassicFilter):
         shape = unsigned("bit_count", bit_count), len(self._functions)
         _core.Filter.__init__(self, _core.classic_for_own_hashes(*shape))
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
     def _probes(self, key: Any) -> Iterator[int]:
         bits = self.bit_count
         return (operator.index(function(key)) % bits for function in self._functions)

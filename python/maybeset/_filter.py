@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from maybeset import _core
-from maybeset._arguments import Path, thread_limit
+from maybeset._arguments import KeyType, Path, thread_limit
 from maybeset._keys import Answers, Keys, answers_for, readable
 
 if TYPE_CHECKING:
@@ -155,6 +155,26 @@ class Filter(_core.Filter):
             written = file.write(piece)
             # Only an unbuffered file may take a part, and home-made ones often return nothing.
             left = left[written or 0 if isinstance(file, io.RawIOBase) else len(piece) :]
+
+    @classmethod
+    def load(
+        cls,
+        file: Path | IO[bytes],
+        *,
+        mmap: bool = False,
+        key_type: KeyType = None,
+        parquet_column: str | None = None,
+    ) -> Self:
+        """`maybeset.load`, for a file that must hold this type of filter."""
+        from maybeset._loading import load  # That module needs this one.
+
+        loaded = load(file, mmap=mmap, key_type=key_type, parquet_column=parquet_column)
+        if not isinstance(loaded, cls):
+            raise TypeError(
+                f"the file holds a {type(loaded).__name__}, not a {cls.__name__}. "
+                "maybeset.load opens any type"
+            )
+        return loaded
 
     def to_bytes(self) -> bytes:
         """The bytes that `save` writes. `maybeset.from_bytes` reads them."""

@@ -32,6 +32,12 @@ def test_each_type_comes_back_as_itself(filter_type, tmp_path, spelling, mmap):
     assert loaded.contains_many(range(500)).all()
 
 
+def test_a_class_loads_only_its_own_type(path):
+    assert "a" in BloomFilter.load(path, mmap=True)
+    with pytest.raises(TypeError, match="holds a BloomFilter, not a CountingFilter"):
+        maybeset.CountingFilter.load(path)
+
+
 def test_file_objects_get_the_same_bytes(path):
     f = maybeset.load(path)
     packed = io.BytesIO()

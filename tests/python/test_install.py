@@ -45,6 +45,7 @@ def python(tmp_path):
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     # Where ccache is in use, this lets it see every build as the same one.
     variables.update(TMPDIR=tmp_path, CCACHE_BASEDIR=tmp_path, SKBUILD_BUILD_DIR="build")
+    variables.setdefault("CXX", "c++")
 
     def run(*arguments, succeeds=True):
         done = subprocess.run(

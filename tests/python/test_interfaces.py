@@ -62,6 +62,32 @@ def test_foreign_filters_go_both_ways(tool, tmp_path, format, key_type):
     assert pickle.loads(pickle.dumps(made)).contains_many(members).all()
 
 
+@pytest.mark.parametrize(
+    ("case", "key_type"),
+    [
+        ("guava/mitz64_long", "integer"),
+        ("guava/mitz32_string", "text"),
+        ("guava/mitz64_utf16", "utf16"),
+        ("spark/v1_string", "text"),
+        ("spark/v2_long", "integer"),
+        ("parquet/bare_long", "integer"),
+        ("dcso/string", None),
+    ],
+)
+def test_a_file_from_the_real_tool_gives_that_tools_answers(repository, case, key_type):
+    def keys_in(name):
+        lines = (golden / name).read_bytes().decode().split("\n")[:-1]
+        return list(map(int, lines)) if key_type == "integer" else lines
+
+    golden = repository / "tests" / "formats" / "golden"
+    kind = "integer" if key_type == "integer" else "text"
+    f = maybeset.load(golden / f"{case}.filter", key_type=key_type)
+    assert f.contains_many(keys_in(f"keys/{kind}.members")).all()
+    assert [key for key in keys_in(f"keys/{kind}.probes") if key in f] == keys_in(
+        f"{case}.positives"
+    )
+
+
 @pytest.mark.parametrize("format", ["parquet", "guava", "spark"])
 def test_a_key_type_that_the_file_does_not_record_is_asked_for(format):
     data = ForeignFilter(format, 10, key_type=int).to_bytes()

@@ -1,4 +1,6 @@
+import copy
 import pickle
+import re
 
 import maybeset
 import numpy as np
@@ -30,7 +32,7 @@ def test_the_textbook_example():
 
 def test_own_functions_go_with_copies_but_not_into_files():
     f = ClassicFilter.with_functions(12, FUNCTIONS)
-    twin = f.copy()
+    twin = copy.deepcopy(f)
     twin.add("A")
     assert ("A" in f, "A" in f | twin, "A" in f & twin) == (False, True, False)
     assert "0 custom keys" in repr(f)
@@ -85,11 +87,15 @@ def test_counters_do_not_overflow():
     assert 1 in f
 
 
-def test_a_full_counting_filter_refuses():
-    f = CountingFilter(1000)
-    with pytest.raises(maybeset.FilterFullError):
-        f.update(range(10_000))
+@pytest.mark.parametrize("container", [list, np.array])
+def test_a_full_counting_filter_refuses_and_says_which_keys_went_in(container):
+    f = CountingFilter(5000, key_type=int)
+    with pytest.raises(maybeset.FilterFullError) as refusal:
+        f.update(container(range(50_000)))
     assert f.estimated_error_rate <= 0.01
+    added = int(re.search(r"the first (\d+) keys", str(refusal.value))[1])
+    assert f.remove_many(range(added)).all()
+    assert f.info()["fill"] == 0
 
 
 def test_a_window_finds_recent_keys_and_forgets_old_ones():

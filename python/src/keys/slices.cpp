@@ -19,6 +19,18 @@ bool is_one_key(PyObject* keys) {
          PyLong_Check(keys);
 }
 
+/// Whoever removes keys from a counting filter must know which ones went in.
+void visit_or_say_how_far(const slice_visitor& visit, const key_slice& slice,
+                          std::size_t keys_done) {
+  try {
+    visit(slice);
+  } catch (const error& failure) {
+    if (failure.code() != error_code::full) throw;
+    throw error(error_code::full, failure.what() + ("; the first " + std::to_string(keys_done)) +
+                                      " keys of this batch stay added");
+  }
+}
+
 void let_others_run() { const gil_release released; }
 
 /// Does what the interpreter does between instructions: runs signal handlers, and now and then
@@ -50,9 +62,11 @@ std::size_t for_each_slice(nb::handle keys, const slice_visitor& visit) {
                     ". Use add(key) or `key in f`, or put it in a list");
   }
   std::size_t rows = 0;
+  std::size_t keys_done = 0;
   interpreter_turns turns;
   const slice_visitor step = [&](const key_slice& slice) {
-    visit(slice);
+    visit_or_say_how_far(visit, slice, keys_done);
+    keys_done += slice.keys.size();
     rows += slice.rows();
     turns.offer();
   };
