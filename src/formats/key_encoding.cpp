@@ -4,6 +4,7 @@
 #include <array>
 #include <cwchar>
 #include <locale>
+#include <utility>
 #include <vector>
 
 #include "maybeset/error.hpp"
@@ -70,20 +71,15 @@ class chunk_encoder {
 
  private:
   void narrow(std::size_t first) {
-    // The twist moves keys near 2^64 away from the small negative numbers that they resemble.
-    constexpr std::uint64_t twist = std::uint64_t{1} << 62;
     integers_.resize(strings_.size());
-    const auto values = keys_.integers(first, integers_, twist);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const auto value = static_cast<std::int64_t>(values[i]);
-      if (value < INT32_MIN || value > UINT32_MAX) {
-        std::array<std::uint64_t, 1> scratch{};
-        const std::uint64_t bits = keys_.integers(first + i, scratch)[0];
-        throw_bad_key(bits == values[i] ? std::to_string(value) : std::to_string(bits),
+    for_each_integer(keys_.slice(first, strings_.size()), [&](std::size_t i, auto value) {
+      if (!std::in_range<std::int32_t>(value) && !std::in_range<std::uint32_t>(value)) {
+        throw_bad_key(std::to_string(value),
                       "a 32-bit integer; the key type for 64 bits is 'integer'");
       }
-      strings_[i] = {reinterpret_cast<const char*>(&values[i]), 4};
-    }
+      integers_[i] = static_cast<std::uint64_t>(value);
+      strings_[i] = {reinterpret_cast<const char*>(&integers_[i]), 4};
+    });
   }
 
   void recode(std::size_t first, void (*append)(std::string_view, std::string&)) {

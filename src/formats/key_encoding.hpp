@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "maybeset/core/hash_span.hpp"
 #include "maybeset/keys.hpp"
@@ -40,6 +41,17 @@ struct key_chunk {
 void for_each_encoded(const key_batch& keys, std::size_t first, std::size_t count,
                       key_encoding encoding,
                       const std::function<void(const key_chunk&, std::size_t)>& visit);
+
+/// Calls `visit(index, value)` with an int64_t if the key is negative, and a uint64_t if not.
+template <class Visit>
+void for_each_integer(const key_batch& keys, Visit visit) {
+  std::vector<std::uint64_t> scratch(2 * keys.size());
+  const auto bits = keys.integers(0, std::span(scratch).first(keys.size()));
+  const auto twisted = keys.integers(0, std::span(scratch).last(keys.size()), 1);
+  for (std::size_t i = 0; i < bits.size(); ++i) {
+    bits[i] != twisted[i] ? visit(i, static_cast<std::int64_t>(bits[i])) : visit(i, bits[i]);
+  }
+}
 
 /// Appends the bytes that `digits` spell. False if they are not pairs of hex digits.
 bool append_from_hex(std::string_view digits, std::string& bytes);

@@ -214,17 +214,6 @@ class column_filter final : public parquet_column_filter {
                      });
   }
 
-  /// Calls `visit(key, value)` with an int64_t, or a uint64_t where only that holds the value.
-  template <class Visit>
-  static void for_each_integer(const key_batch& keys, Visit visit) {
-    std::vector<std::uint64_t> scratch(2 * keys.size());
-    const auto bits = keys.integers(0, std::span(scratch).first(keys.size()));
-    const auto twisted = keys.integers(0, std::span(scratch).last(keys.size()), 1);
-    for (std::size_t i = 0; i < bits.size(); ++i) {
-      bits[i] == twisted[i] ? visit(i, static_cast<std::int64_t>(bits[i])) : visit(i, bits[i]);
-    }
-  }
-
   template <class Integer>
   bool fits(Integer value) const {
     if (type_.width == 4) {
