@@ -152,6 +152,7 @@ void encode_value(const parquet_type& type, std::string_view text, stored_forms&
   forms.bytes.clear();
   forms.is_anything = false;
   const std::string_view value = trimmed(text);
+  if (value.empty()) return;  // A null, which no filter holds.
   if (type.values == family::date) {
     if (!encode_date(value, forms)) throw_bad_key(text, "a date such as 2024-02-29");
   } else if (type.values == family::uuid) {

@@ -96,8 +96,7 @@ void spark_of_texts(text_keys keys, std::uint32_t seed, spark_hashes out) {
       const char* const key = keys[bunch[lane]].data();
       for (std::size_t row = 0; row < whole; ++row) std::memcpy(&rows[row][lane], key + 4 * row, 4);
       for (std::size_t byte = 0; byte < length % 4; ++byte) {
-        rows[whole + byte][lane] =
-            static_cast<std::uint32_t>(static_cast<signed char>(key[4 * whole + byte]));
+        rows[whole + byte][lane] = spark_hash::word_of(key[4 * whole + byte]);
       }
     }
     lanes hashes;

@@ -26,6 +26,11 @@ constexpr std::uint64_t fnv1(std::string_view key) {
 /// its sign.
 namespace spark_hash {
 
+constexpr std::uint32_t word_of(char byte) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): the sign is part of the hash.
+  return static_cast<std::uint32_t>(static_cast<signed char>(byte));
+}
+
 constexpr std::uint32_t absorb(std::uint32_t hash, std::uint32_t word) {
   return std::rotl(hash ^ (std::rotl(word * 0xcc9e2d51, 15) * 0x1b873593), 13) * 5 + 0xe6546b64;
 }
@@ -48,9 +53,7 @@ inline std::uint32_t of(std::string_view key, std::uint32_t seed) {
     std::memcpy(&word, &key[at], 4);
     seed = absorb(seed, word);
   }
-  for (; at < key.size(); ++at) {
-    seed = absorb(seed, static_cast<std::uint32_t>(static_cast<signed char>(key[at])));
-  }
+  for (; at < key.size(); ++at) seed = absorb(seed, word_of(key[at]));
   return finish(seed, key.size());
 }
 

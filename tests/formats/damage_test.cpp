@@ -85,7 +85,7 @@ TEST(Damage, GzipsChecksumIsVerified) {
   EXPECT_THAT([&] { load(file); }, fails_with(error_code::damaged, "gzip"));
 }
 
-TEST(Damage, SlowGzipBombsAreRefused) {
+TEST(SlowDamage, GzipBombsAreRefused) {
   const std::string megabyte = gzipped(std::string(1 << 20, '\0'));
   std::string gigabyte;
   for (int i = 0; i < 1024; ++i) gigabyte += megabyte;

@@ -90,11 +90,13 @@ TEST(Batches, OfAnyLengthOnEachKernelAreAsSingleKeys) {
   for (const auto& empty : shapes) {
     const auto expected = empty->clone();
     std::vector<bool> was_new;
+    was_new.reserve(keys.size());
     for (const std::uint64_t& key : keys) {
       was_new.push_back(
           answers_of(1, [&](auto is_new) { expected->try_insert(std::span(&key, 1), is_new); })[0]);
     }
     std::vector<bool> passes;
+    passes.reserve(probes.size());
     for (const std::uint64_t key : probes) passes.push_back(may_contain(*expected, key));
 
     on_each_kernel([&] {

@@ -158,12 +158,12 @@ TEST(ParquetFile, FindsArrowsValuesOfEachType) {
 
 TEST(ParquetValues, IntegersFollowTheirWidthAndSign) {
   expect_values(file_builder(int32, 0, converted(15)), {"f9ffffff"}, {"-7", " -07 ", "-7.0"},
-                {"7", "249", "4294967289", "-7.5", "1e999999999"});
+                {"7", "", "  ", "249", "4294967289", "-7.5", "1e999999999"});
   expect_values(file_builder(int32, 0, converted(13)), {"ffffffff"}, {"4294967295"},
                 {"-1", "8589934591"});
   expect_values(file_builder(int64), {"0000000000000080"}, {"-9223372036854775808"},
                 {"9223372036854775808"});
-  expect_bad_keys(file_builder(int64), {"seven", "", "-", "1,000", "0x10", "1e"});
+  expect_bad_keys(file_builder(int64), {"seven", "-", "1,000", "0x10", "1e"});
 
   const auto is_unsigned = logical(10, file_builder::field(2, 2));
   const auto wide = file_builder(int64, 0, is_unsigned).row_group({"ffffffffffffffff"}).open();

@@ -22,15 +22,18 @@ class Rate : public testing::TestWithParam<std::string> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Formats, Rate, testing::ValuesIn(foreign_formats));
+using SlowRate = Rate;
 
-TEST_P(Rate, SlowHoldsFromOneKeyToMany) {
+INSTANTIATE_TEST_SUITE_P(, Rate, testing::ValuesIn(foreign_formats));
+INSTANTIATE_TEST_SUITE_P(, SlowRate, testing::ValuesIn(foreign_formats));
+
+TEST_P(SlowRate, HoldsFromOneKeyToMany) {
   for (const std::size_t keys : {1, 2, 5, 20, 100, 3000}) {
     for (const double rate : {0.5, 0.01, 1e-4}) expect_rate_holds(keys, rate, 50);
   }
 }
 
-TEST_P(Rate, SlowHoldsForTinyFiltersAtOneInAMillion) { expect_rate_holds(20, 1e-6, 2000); }
+TEST_P(SlowRate, HoldsForTinyFiltersAtOneInAMillion) { expect_rate_holds(20, 1e-6, 2000); }
 
 TEST_P(Rate, HoldsWhereTheTextbookSizeIsAPowerOfTwo) {
   // Parquet's formula puts 54,000 keys into 2^19 bits, and DCSO's gives 54,698 keys about as many.
