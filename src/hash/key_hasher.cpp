@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t max_name_length = 255;
 
-key_hash hash_exactly(std::string_view key, std::uint64_t seed, bool wide) {
+[[gnu::noinline, gnu::flatten]] key_hash hash_exactly(std::string_view key, std::uint64_t seed, bool wide) {
   return wide ? hash_bytes<true>(key, seed) : hash_bytes<false>(key, seed);
 }
 
@@ -42,7 +42,8 @@ key_hasher::key_hasher(key_kind kind, std::uint64_t seed, std::string name)
 
 [[gnu::flatten]] key_hash key_hasher::of_text(std::string_view key) const {
   if (kind_ == key_kind::text_ignoring_case) return hash_ignoring_case(key, seed_, wide_);
-  return hash_exactly(key, seed_, wide_);
+  if (seed_ != 0 || wide_ || key.size() > 128) return hash_exactly(key, seed_, wide_);
+  return hash_bytes<false>(key, 0);  // The common case, where XXH3 needs no stack.
 }
 
 void key_hasher::require_compatible(key_kind offered) const {

@@ -64,6 +64,9 @@ template <class Visit>
                                                      Visit visit) {
   if (!visit(block_of(key.low, shape.blocks) * shape.block_words, pattern_of(key.low)))
     return false;
+  if (shape.sections == 1) [[likely]] {
+    return true;
+  }
   std::uint32_t factor = 1;
   for (unsigned section = 1; section < shape.sections; ++section) {
     factor *= section_multiplier;

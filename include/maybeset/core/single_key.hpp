@@ -74,14 +74,14 @@ bool call_find_in_line(const std::uint64_t* line, std::uint64_t pattern);
 
 [[gnu::always_inline]] inline bool find_in_lines(const std::uint64_t* words,
                                                  const layer_shape& shape, key_hash key) {
-  const std::uint64_t* const line = words + block_of(key.low, shape.blocks) * line_words;
-  const bool found = find_in_line(line, pattern_of(key.low));
-  // Without a branch on the answer, lookups overlap.
-  if (shape.sections == 1) return found;
-  return found && for_each_block({shape.blocks, shape.sections, line_words}, key,
-                                 [words](std::uint64_t first_word, std::uint64_t pattern) {
-                                   return find_in_line(words + first_word, pattern);
-                                 });
+  // No branch on an answer: it would be a guess, and would keep lookups from overlapping.
+  bool found = true;
+  for_each_block({shape.blocks, shape.sections, line_words}, key,
+                 [words, &found](std::uint64_t first_word, std::uint64_t pattern) {
+                   found &= find_in_line(words + first_word, pattern);
+                   return true;
+                 });
+  return found;
 }
 
 }  // namespace maybeset::core
