@@ -128,3 +128,8 @@ bench-python: test-build .venv/has-bench
 	@scripts/install-packages default-jdk-headless
 	$(python) bench/python/calls.py
 	$(python) bench/python/spark.py
+
+# About 10 minutes, and 10 GB of memory.
+bench-core: bench-setup
+	$(compile) --target bench_core
+	bench/core/run.sh build/bench/core docs/speed.svg

@@ -14,9 +14,8 @@ namespace maybeset::core {
 namespace {
 
 void insert_in_order(layer& bits, const key_batch& keys, const key_hasher& hasher) {
-  if (keys.integer_array() != nullptr) return bits.insert(unmixed_integers(keys, hasher));
-  for_each_chunk(keys, hasher, {.accepts_unmixed = true},
-                 [&](const hash_span& hashes, std::size_t) { bits.insert(hashes); });
+  for_each_span(keys, hasher, {},
+                [&](const hash_span& hashes, std::size_t) { bits.insert(hashes); });
 }
 
 section section_of(const layer& bits, unsigned number) {

@@ -82,8 +82,8 @@ void fixed::insert(const key_batch& keys, threads limit) {
 void fixed::may_contain(const key_batch& keys, std::span<bool> answers, threads limit) const {
   require_answer_for_each(keys, answers);
   hasher().require(keys.kind());
-  for_each_chunk(keys, hasher(), {limit, true}, [&](const hash_span& hashes, std::size_t first) {
-    layer_.may_contain(hashes, &answers[first]);
+  for_each_span(keys, hasher(), limit, [&](const hash_span& hashes, std::size_t first) {
+    layer_.may_contain(hashes, answers.data() + first);
   });
 }
 

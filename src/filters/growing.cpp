@@ -45,9 +45,8 @@ void growing::insert(const key_batch& keys, threads limit) {
 void growing::may_contain(const key_batch& keys, std::span<bool> answers, threads limit) const {
   require_answer_for_each(keys, answers);
   hasher().require(keys.kind());
-  const chunk_options options{limit, layers_.size() == 1};
-  for_each_chunk(keys, hasher(), options, [&](const hash_span& hashes, std::size_t first) {
-    layers_.may_contain(hashes, &answers[first]);
+  for_each_span(keys, hasher(), limit, [&](const hash_span& hashes, std::size_t first) {
+    layers_.may_contain(hashes, answers.data() + first);
   });
 }
 

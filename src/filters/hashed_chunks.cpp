@@ -11,6 +11,15 @@
 namespace maybeset::core {
 namespace {
 
+/// The whole batch in place. `low` is null unless it is an array of 64-bit integers.
+hash_span unmixed_integers(const key_batch& keys, const key_hasher& hasher) {
+  return {.low = keys.integer_array(),
+          .size = keys.size(),
+          .unmixed = true,
+          .salt = hasher.salt(),
+          .twist = keys.is_unsigned_array() ? 0 : negative_twist};
+}
+
 /// Hashes one chunk after another into space of its own.
 class chunk_hasher {
  public:
@@ -65,14 +74,6 @@ class chunk_hasher {
 
 }  // namespace
 
-hash_span unmixed_integers(const key_batch& keys, const key_hasher& hasher) {
-  return {.low = keys.integer_array(),
-          .size = keys.size(),
-          .unmixed = true,
-          .salt = hasher.salt(),
-          .twist = keys.is_unsigned_array() ? 0 : negative_twist};
-}
-
 void for_each_chunk(const key_batch& keys, const key_hasher& hasher, const chunk_options& options,
                     const std::function<void(const hash_span&, std::size_t)>& visit) {
   const auto visit_run = [&](std::size_t start, std::size_t length) {
@@ -84,6 +85,17 @@ void for_each_chunk(const key_batch& keys, const key_hasher& hasher, const chunk
   const unsigned count = useful_threads(options.limit, keys);
   if (count == 1) return visit_run(0, keys.size());
   split_in_parallel(count, keys.size(), visit_run);
+}
+
+void for_each_span(const key_batch& keys, const key_hasher& hasher, threads limit,
+                   const std::function<void(const hash_span&, std::size_t)>& visit) {
+  const hash_span whole = unmixed_integers(keys, hasher);
+  if (whole.low == nullptr) return for_each_chunk(keys, hasher, {limit, true}, visit);
+  const unsigned count = useful_threads(limit, keys);
+  if (count == 1) return visit(whole, 0);
+  split_in_parallel(count, keys.size(), [&](std::size_t first, std::size_t length) {
+    visit(whole.slice(first, length), first);
+  });
 }
 
 unsigned useful_threads(threads limit, const key_batch& keys) {

@@ -22,8 +22,10 @@ struct chunk_options {
 void for_each_chunk(const key_batch& keys, const key_hasher& hasher, const chunk_options& options,
                     const std::function<void(const hash_span&, std::size_t)>& visit);
 
-/// The whole batch in place. `low` is null unless it is an array of 64-bit integers.
-hash_span unmixed_integers(const key_batch& keys, const key_hasher& hasher);
+/// The same for a visitor that takes unmixed spans of any length: an array of integers is not cut
+/// up, so that a layer can keep one section at a time in the cache.
+void for_each_span(const key_batch& keys, const key_hasher& hasher, threads limit,
+                   const std::function<void(const hash_span&, std::size_t)>& visit);
 
 /// How many threads are worth starting for this batch, within `limit`.
 unsigned useful_threads(threads limit, const key_batch& keys);

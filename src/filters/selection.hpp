@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "maybeset/core/hash_span.hpp"
 
@@ -14,13 +16,17 @@ class selection {
  public:
   /// Those whose flag equals `wanted`.
   selection(const hash_span& keys, const bool* flags, bool wanted) : keys_(keys) {
-    // No branch on the flags: they are as good as random.
     std::size_t count = 0;
     const std::uint64_t* const low = keys.low;
-    for (std::size_t i = 0, size = keys.size; i < size; ++i) {
-      low_[count] = low[i];
-      index_[count] = static_cast<std::uint16_t>(i);
-      count += static_cast<std::size_t>(flags[i] == wanted);
+    // A branch on each flag would be a guess; this way there is one for 64 of them.
+    for (std::size_t first = 0, size = keys.size; first < size; first += 64) {
+      std::uint64_t left =
+          bits_where(flags + first, std::min<std::size_t>(size - first, 64), wanted);
+      for (; left != 0; left &= left - 1, ++count) {
+        const std::size_t i = first + static_cast<unsigned>(std::countr_zero(left));
+        low_[count] = low[i];
+        index_[count] = static_cast<std::uint16_t>(i);
+      }
     }
     keys_.low = low_.data();
     keys_.size = count;
@@ -41,6 +47,14 @@ class selection {
   }
 
  private:
+  static std::uint64_t bits_where(const bool* flags, std::size_t count, bool wanted) {
+    std::array<std::uint64_t, 8> eights{};
+    count == 64 ? std::memcpy(eights.data(), flags, 64) : std::memcpy(eights.data(), flags, count);
+    std::uint64_t bits = 0;
+    for (unsigned i = 0; i < 8; ++i) bits |= (eights[i] * 0x0102040810204080) >> 56 << (8 * i);
+    return (wanted ? bits : ~bits) & (~std::uint64_t{0} >> (64 - count));
+  }
+
   hash_span keys_;
   std::array<std::uint64_t, max_chunk> low_;
   std::array<std::uint64_t, max_chunk> high_;

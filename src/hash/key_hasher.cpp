@@ -11,11 +11,15 @@ namespace {
 
 constexpr std::size_t max_name_length = 255;
 
-[[gnu::noinline, gnu::flatten]] key_hash hash_exactly(std::string_view key, std::uint64_t seed, bool wide) {
-  return wide ? hash_bytes<true>(key, seed) : hash_bytes<false>(key, seed);
+[[gnu::noinline, gnu::flatten]] std::uint64_t hash_exactly(std::string_view key, std::uint64_t seed,
+                                                           bool wide, std::uint64_t& high) {
+  const key_hash hash = wide ? hash_bytes<true>(key, seed) : hash_bytes<false>(key, seed);
+  high = hash.high;
+  return hash.low;
 }
 
-[[gnu::noinline]] key_hash hash_ignoring_case(std::string_view key, std::uint64_t seed, bool wide) {
+[[gnu::noinline]] std::uint64_t hash_ignoring_case(std::string_view key, std::uint64_t seed,
+                                                   bool wide, std::uint64_t& high) {
   std::array<char, 256> small;
   std::string large;
   if (key.size() > small.size()) large.resize(key.size());
@@ -23,7 +27,7 @@ constexpr std::size_t max_name_length = 255;
   std::ranges::transform(key, folded, [](char c) {
     return static_cast<char>(static_cast<unsigned char>(c - 'A') < 26 ? c | 0x20 : c);
   });
-  return hash_exactly({folded, key.size()}, seed, wide);
+  return hash_exactly({folded, key.size()}, seed, wide, high);
 }
 
 [[noreturn]] void refuse_kind(const std::string& held, const std::string& offered) {
@@ -40,10 +44,11 @@ key_hasher::key_hasher(key_kind kind, std::uint64_t seed, std::string name)
   }
 }
 
-[[gnu::flatten]] key_hash key_hasher::of_text(std::string_view key) const {
-  if (kind_ == key_kind::text_ignoring_case) return hash_ignoring_case(key, seed_, wide_);
-  if (seed_ != 0 || wide_ || key.size() > 128) return hash_exactly(key, seed_, wide_);
-  return hash_bytes<false>(key, 0);  // The common case, where XXH3 needs no stack.
+[[gnu::flatten]] std::uint64_t key_hasher::hash_text(std::string_view key,
+                                                     std::uint64_t& high) const {
+  if (kind_ == key_kind::text_ignoring_case) return hash_ignoring_case(key, seed_, wide_, high);
+  if (seed_ != 0 || wide_ || key.size() > 128) return hash_exactly(key, seed_, wide_, high);
+  return hash_bytes<false>(key, 0).low;  // The common case, where XXH3 needs no stack.
 }
 
 void key_hasher::require_compatible(key_kind offered) const {

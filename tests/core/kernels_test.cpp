@@ -150,6 +150,12 @@ TEST(Kernels, MeasureTheSameRate) {
   }
 }
 
+TEST(Kernels, MeasureALargeFullLayerWithoutOverflow) {
+  layer full(layer_shape{70'000, 1, 8});
+  std::ranges::fill(full.memory().writable_words(), ~std::uint64_t{0});
+  on_each_kernel([&] { EXPECT_EQ(full.usage().error_rate, 1); });
+}
+
 TEST(Kernels, AnUnknownNameListsTheRealOnes) {
   EXPECT_THAT([] { use_kernel("mmx"); }, fails_with(error_code::invalid_argument, "scalar"));
 }

@@ -58,7 +58,11 @@ class key_hasher {
   key_hash of_integer(integer_key key) const {
     return {mix_integer(key.code(negative_twist), salt_), 0};
   }
-  key_hash of_text(std::string_view key) const;
+  key_hash of_text(std::string_view key) const {
+    std::uint64_t high = 0;
+    const std::uint64_t low = hash_text(key, high);
+    return {low, high};
+  }
 
   /// Throws unless keys of the `offered` kind may be asked. Both kinds of text take text.
   void require(key_kind offered) const {
@@ -77,6 +81,8 @@ class key_hasher {
   bool operator==(const key_hasher&) const = default;
 
  private:
+  /// Returned as a pair, the halves would reach g++'s callers through a stalled vector load.
+  std::uint64_t hash_text(std::string_view key, std::uint64_t& high) const;
   void require_compatible(key_kind offered) const;
 
   std::uint64_t salt_;
