@@ -54,11 +54,10 @@ class parquet_filter final : public foreign_filter {
     return usage_of_split_blocks(std::as_bytes(words));
   }
 
-  /// The kernels hash integers themselves, while they wait for memory. For text it is the other way
-  /// round: the blocks are fetched while it is being hashed.
-  core::split_block_keys for_kernel(const key_chunk& keys, hash_chunk& hashes) const {
+  /// The kernels hash integers themselves, while they wait for memory.
+  static core::split_block_keys for_kernel(const key_chunk& keys, hash_chunk& hashes) {
     if (keys.integers != nullptr) return {{keys.integers, keys.size}, false};
-    core::hash_for_parquet({keys.strings, keys.size}, hashes.data(), blocks());
+    core::hash_for_parquet({keys.strings, keys.size}, hashes.data());
     return {{hashes.data(), keys.size}};
   }
 

@@ -12,7 +12,6 @@
 
 #include "kernels/targets.hpp"
 #include "layout/foreign_hash.hpp"
-#include "layout/split_block.hpp"
 #include "maybeset/core/hash_span.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -113,15 +112,9 @@ void spark_of_texts(text_keys keys, std::uint32_t seed, spark_hashes out) {
   });
 }
 
-[[gnu::flatten]] void xxh64_of_texts(text_keys keys, std::uint64_t* hashes,
-                                     std::span<const std::byte> upcoming) {
-  const bool prefetches = upcoming.size() >= split_block::prefetch_from;
-  const auto hash = [=](std::size_t i, std::size_t length) HWY_ATTR {
-    hashes[i] = XXH64(keys[i].data(), length, 0);
-    if (prefetches) {
-      __builtin_prefetch(&upcoming[split_block::offset_of(hashes[i], upcoming.size())], 0, 2);
-    }
-  };
+[[gnu::flatten]] void xxh64_of_texts(text_keys keys, std::uint64_t* hashes) {
+  const auto hash = [=](std::size_t i, std::size_t length)
+                        HWY_ATTR { hashes[i] = XXH64(keys[i].data(), length, 0); };
   const keys_by_length lists(keys, [=](std::size_t i) HWY_ATTR { hash(i, keys[i].size()); });
   lists.in_bunches<1>([=](const auto& bunch, std::size_t length)
                           HWY_ATTR { hash(bunch[0], length); });
@@ -156,9 +149,8 @@ void hash_for_spark(std::span<const std::string_view> keys, std::uint32_t seed, 
   MAYBESET_KERNEL(spark_of_texts)(keys, seed, out);
 }
 
-void hash_for_parquet(std::span<const std::string_view> keys, std::uint64_t* hashes,
-                      std::span<const std::byte> upcoming) {
-  MAYBESET_KERNEL(xxh64_of_texts)(keys, hashes, upcoming);
+void hash_for_parquet(std::span<const std::string_view> keys, std::uint64_t* hashes) {
+  MAYBESET_KERNEL(xxh64_of_texts)(keys, hashes);
 }
 
 void hash_for_dcso(std::span<const std::string_view> keys, std::uint64_t* hashes) {

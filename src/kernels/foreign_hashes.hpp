@@ -2,7 +2,6 @@
 
 // Other systems' hashes of at most max_chunk keys. layout/foreign_hash.hpp defines them.
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -17,9 +16,7 @@ struct spark_hashes {
 
 void hash_for_spark(std::span<const std::uint64_t> keys, std::uint32_t seed, spark_hashes out);
 void hash_for_spark(std::span<const std::string_view> keys, std::uint32_t seed, spark_hashes out);
-/// Meanwhile it fetches each key's block of `upcoming`, a split-block filter, if that is large.
-void hash_for_parquet(std::span<const std::string_view> keys, std::uint64_t* hashes,
-                      std::span<const std::byte> upcoming = {});
+void hash_for_parquet(std::span<const std::string_view> keys, std::uint64_t* hashes);
 void hash_for_dcso(std::span<const std::string_view> keys, std::uint64_t* hashes);
 
 }  // namespace maybeset::core

@@ -10,6 +10,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/hashes-inl.hpp"
+#include "kernels/pipeline-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace maybeset::core::HWY_NAMESPACE {
@@ -51,16 +52,9 @@ HWY_INLINE bool find_in_block(const std::byte* block, std::uint32_t hash) {
 #endif
 }
 
-/// The hashes of a few keys, and the offsets of their blocks.
-struct alignas(64) located_keys {
-  static constexpr std::size_t size = 16;
-  std::uint64_t hashes[size];
-  std::uint64_t offsets[size];
-};
-
-HWY_INLINE void locate(const split_block_keys keys, std::size_t first, std::uint64_t blocks,
-                       located_keys& out) {
-  constexpr std::size_t vectors = located_keys::size / hash_lanes;
+HWY_INLINE void locate(std::span<const std::byte> blocks, const split_block_keys keys,
+                       std::size_t first, key_group& out) {
+  constexpr std::size_t vectors = group_size / hash_lanes;
   hash_vector all[vectors];
   for (std::size_t i = 0; i < vectors; ++i) {
     all[i] = hn::LoadU(hash_tag(), &keys.values[first + i * hash_lanes]);
@@ -75,10 +69,11 @@ HWY_INLINE void locate(const split_block_keys keys, std::size_t first, std::uint
     for (auto& x : all) x ^= hn::ShiftRight<32>(x);
   }
   for (std::size_t i = 0; i < vectors; ++i) {
-    const hash_vector scaled = multiply_halves(hn::ShiftRight<32>(all[i]), splat(blocks));
-    hn::Store(all[i], hash_tag(), out.hashes + i * hash_lanes);
-    hn::Store(hn::ShiftLeft<5>(hn::ShiftRight<32>(scaled)), hash_tag(),
-              out.offsets + i * hash_lanes);
+    const hash_vector index = hn::ShiftRight<32>(multiply_halves(
+        hn::ShiftRight<32>(all[i]), splat(blocks.size() / split_block::block_bytes)));
+    hn::Store(all[i], hash_tag(), out.positions + i * hash_lanes);
+    hn::Store(splat(reinterpret_cast<std::uintptr_t>(blocks.data())) + hn::ShiftLeft<5>(index),
+              hash_tag(), out.addresses + i * hash_lanes);
   }
 }
 
@@ -95,30 +90,10 @@ HWY_INLINE void for_each_block(const std::span<Byte> blocks, const split_block_k
                                Probe probe) {
   std::size_t done = 0;
 #if MAYBESET_HAS_VECTORS
-  constexpr std::size_t size = located_keys::size;
-  constexpr std::size_t ring_size = 8;
-  constexpr std::size_t ahead = 4;
-  const std::size_t groups = keys.values.size() / size;
-  const bool prefetches = blocks.size() >= split_block::prefetch_from;
-  located_keys ring[ring_size];
-  for (std::size_t step = 0; step < groups + ahead; ++step) {
-    if (step < groups) {
-      locate(keys, step * size, blocks.size() / split_block::block_bytes, ring[step % ring_size]);
-    }
-    if (prefetches && step - 1 < groups) {
-      for (const std::uint64_t at : ring[(step - 1) % ring_size].offsets) {
-        __builtin_prefetch(&blocks[at]);
-      }
-    }
-    if (step < ahead) continue;
-    const located_keys& group = ring[(step - ahead) % ring_size];
-#pragma GCC unroll 16
-    for (std::size_t i = 0; i < size; ++i) {
-      probe(&blocks[group.offsets[i]], static_cast<std::uint32_t>(group.hashes[i]),
-            (step - ahead) * size + i);
-    }
-  }
-  done = groups * size;
+  done = for_each_group(
+      keys.values.size(), blocks.size(),
+      [=](std::size_t first, key_group& group) HWY_ATTR { locate(blocks, keys, first, group); },
+      key_by_key<Byte>(probe));
 #endif
   for (std::size_t i = done; i < keys.values.size(); ++i) {
     const std::uint64_t hash = keys.are_hashes ? keys.values[i] : XXH64(&keys.values[i], 8, 0);

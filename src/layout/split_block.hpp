@@ -13,8 +13,6 @@
 namespace maybeset::core::split_block {
 
 inline constexpr std::size_t block_bytes = 32;
-/// In a filter of fewer bytes, prefetching costs more than it saves.
-inline constexpr std::size_t prefetch_from = 256 << 10;
 using block = std::array<std::uint32_t, 8>;
 
 inline constexpr block salts{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
