@@ -25,10 +25,11 @@ peer_packages := default-jdk-headless libguava-java golang-github-dcso-bloom-cli
 
 python := $(CURDIR)/.venv/bin/python
 boost := $(CURDIR)/build-deps/boost
-configure := cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+configure := cmake -S . --log-level=WARNING $(CMAKE_FLAGS)
 with_python := -DMAYBESET_PYTHON=ON -DPython_EXECUTABLE=$(python)
 with_bench := -DMAYBESET_BENCH=ON -DCMAKE_PREFIX_PATH=$(boost)
 compile := cmake --build build -j $(JOBS)
+export CMAKE_GENERATOR ?= Ninja
 export PYTHONPATH := $(CURDIR)/build/python
 export MAYBESET_BIN ?= $(CURDIR)/build/cli/maybeset
 
