@@ -15,7 +15,8 @@ target_include_directories(maybeset
 # Highway and xxHash are used as headers only, so nothing that links us needs them.
 target_include_directories(maybeset SYSTEM PRIVATE
   ${xxHash_INCLUDE_DIR} $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_definitions(maybeset PRIVATE XXH_INLINE_ALL)
+# Highway's own assertions would call into its library.
+target_compile_definitions(maybeset PRIVATE XXH_INLINE_ALL HWY_IS_DEBUG_BUILD=0)
 # Fused multiply-add would make sizes depend on the CPU.
 target_compile_options(maybeset PRIVATE -ffp-contract=off -fno-semantic-interposition)
 target_link_libraries(maybeset PRIVATE Threads::Threads ZLIB::ZLIB)
