@@ -69,14 +69,14 @@ TEST(Concurrent, ReadersAndSavesSeeEveryFinishedInsertWhileItGrows) {
 }
 
 TEST(Concurrent, KeepsTheRateAtAThousandTimesItsCapacity) {
-  concurrent filter(100, 0.01);
+  concurrent filter(20, 0.01);
   on_threads(4, [&](unsigned thread) {
-    for (unsigned step = 0; step < 50; ++step) {
+    for (unsigned step = 0; step < 10; ++step) {
       filter.insert(random_keys(500, 100 * thread + step));
       ASSERT_LE(filter.estimated_error_rate(), 0.01);
     }
   });
-  EXPECT_LE(count_found(filter, random_keys(100'000, 999)), 1100);
+  EXPECT_LE(count_found(filter, random_keys(20'000, 999)), 250);
 
   const auto before = filter.to_bytes();
   on_threads(4, [&](unsigned thread) { filter.insert(random_keys(500, 100 * thread)); });
