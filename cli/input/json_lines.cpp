@@ -27,6 +27,13 @@ std::string_view keep_digits(Integer value, record_batch& batch) {
 
 [[noreturn]] void refuse_syntax(std::string_view line, simdjson::error_code fault) {
   if (fault == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (fault == simdjson::NUMBER_ERROR) {
+    throw bad_record(
+        line.data(),
+        fmt::format(
+            "{} has a number that is malformed or needs more than 64 bits; put it in quotes",
+            excerpt(line)));
+  }
   const auto* way_out = fault == simdjson::UTF8_ERROR
                             ? "name its encoding with --encoding"
                             : "each line must be one whole value, as `jq -c` writes them";

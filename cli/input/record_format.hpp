@@ -41,8 +41,13 @@ void for_each_line(record_batch& batch, Visit visit) {
   std::size_t begin = 0;
   const auto end_line = [&](std::size_t stop, std::size_t end) {
     if (stop != begin && text[stop - 1] == '\r' && terminator == '\n') --stop;
-    if (stop != begin) [[likely]] {
-      visit(std::string_view(text.data() + begin, stop - begin), begin, end);
+    std::string_view line(text.data() + begin, stop - begin);
+    // Files joined with cat keep their byte-order marks.
+    if (line.starts_with("\xef\xbb\xbf")) [[unlikely]] {
+      line.remove_prefix(3);
+    }
+    if (!line.empty()) [[likely]] {
+      visit(line, begin, end);
     } else {
       ++batch.blank;
     }

@@ -31,6 +31,10 @@ bool is_unmarked_utf16(std::string_view start) {
          (has_wide_ending || start.size() == 256);
 }
 
+bool is_tar(std::string_view start) {
+  return start.size() > 262 && start.substr(257, 5) == "ustar" && start[256] == '\0';
+}
+
 [[noreturn]] void refuse_long_record(std::string_view record) {
   throw bad_record(record.data(),
                    "the record is longer than 64 MiB; check that this is the right file, that its "
@@ -40,7 +44,8 @@ bool is_unmarked_utf16(std::string_view start) {
 }  // namespace
 
 byte_stream open_text(byte_stream raw, const input_options& options) {
-  return decode(decompress(std::move(raw)), options.encoding);
+  // Downloads are often compressed twice.
+  return decode(decompress(decompress(std::move(raw))), options.encoding);
 }
 
 bad_input at_its_line(const bad_record& fault, std::string_view text, char terminator,
@@ -74,6 +79,7 @@ std::string_view record_reader::sample(char terminator, int patience, std::size_
 
 char record_reader::find_terminator(const input_options& options) {
   std::string_view start = sample('\n', 0, sample_size);
+  if (is_tar(start)) throw bad_input("it is a tar archive; unpack it, as `tar -xOf` does");
   if (options.encoding.empty() && is_unmarked_utf16(start)) {
     throw bad_input(
         "it looks like UTF-16 with no byte-order mark; add --encoding utf-16le or "

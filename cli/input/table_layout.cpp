@@ -65,6 +65,18 @@ struct reading {
     return rows.empty() ? nullptr : &rows.front();
   }
 
+  /// The row after this one, if an empty row comes between them.
+  const row* next_after_gap(const row& each) const {
+    return &each != &rows.back() && (&each + 1)->begin != each.end ? &each + 1 : nullptr;
+  }
+
+  /// Whether the row just above is a full one, so that this is data and no header.
+  bool continues_table(const row& each) const {
+    if (&each == &rows.front() || width < 2) return false;
+    const row& above = *(&each - 1);
+    return above.end == each.begin && above.filled >= width;
+  }
+
   auto fit() const { return std::pair(width > 1, agreeing); }
 
   table_syntax syntax;
@@ -104,13 +116,20 @@ std::vector<std::size_t> columns_named(const row& header, std::string_view name)
   return exact.empty() ? alike : exact;
 }
 
+bool is_title(const reading& table, const row& each, std::string_view name) {
+  const auto has_name = [name](const row* other) {
+    return other != nullptr && !columns_named(*other, name).empty();
+  };
+  const row* likely = table.likely_header();
+  const row* after_gap = table.next_after_gap(each);
+  if (&each < likely && each.filled == 1) return has_name(likely) || after_gap != nullptr;
+  return has_name(after_gap);
+}
+
 /// The first row that has this name and is not just a title.
 const row* header_with(const reading& table, std::string_view name) {
-  const row* likely = table.likely_header();
   for (const row& each : table.rows) {
-    const bool is_title =
-        &each < likely && each.filled == 1 && !columns_named(*likely, name).empty();
-    if (!is_title && !columns_named(each, name).empty()) return &each;
+    if (!columns_named(each, name).empty() && !is_title(table, each, name)) return &each;
   }
   return nullptr;
 }
@@ -135,6 +154,14 @@ table_layout layout_by_name(const std::vector<reading>& tables, std::string_view
   for (const reading& table : tables) {
     const row* header = header_with(table, name);
     if (header == nullptr) continue;
+    // Under a separator that divides nothing, a title would pass for a header.
+    if (table.width < tables.front().width && table.next_after_gap(*header) != nullptr) continue;
+    if (table.continues_table(*header)) {
+      throw bad_input(
+          fmt::format("there is no column {}; the columns are {} (a later row holds that name; if "
+                      "it is the header, put an empty row above it)",
+                      in_quotes(name), list_of(table.likely_header()->cells)));
+    }
     const auto columns = columns_named(*header, name);
     if (columns.size() > 1) {
       throw bad_input(
@@ -154,6 +181,40 @@ table_layout layout_by_name(const std::vector<reading>& tables, std::string_view
       header->cells.size() == 1 ? " (--delimiter names the separator)" : ""));
 }
 
+/// With no name to go by, a row is passed over as a title only if it cannot be the header itself.
+const row* header_for_number(const reading& table, std::size_t column) {
+  const row* header = table.likely_header();
+  if (header == nullptr || header == &table.rows.front() ||
+      table.next_after_gap(*(header - 1)) != nullptr)
+    return header;
+  const bool is_doubtful = std::any_of(table.rows.data(), header, [&](const row& above) {
+    const bool has_key = column < above.cells.size() && !above.cells[column].empty();
+    return has_key || above.cells.size() + 1 == table.width;
+  });
+  if (is_doubtful) {
+    throw bad_input(
+        fmt::format("its header could be {} or {}; give the column's name instead of its number",
+                    list_of(table.rows.front().cells), list_of(header->cells)));
+  }
+  return header;
+}
+
+/// Taken as one column, such rows would give keys that match nothing.
+void refuse_unusual_separator(const reading& table) {
+  for (const char separator : {':', '|'}) {
+    const auto is_divided = [separator](const row& each) {
+      const std::string& text = each.cells.front();
+      return text.find(separator) != npos && text.find("://") == npos;
+    };
+    if (!table.rows.empty() && std::ranges::all_of(table.rows, is_divided)) {
+      throw bad_input(
+          fmt::format("its separator could be '{}'; say so with --delimiter, or leave out --column "
+                      "if the whole line is the key",
+                      separator));
+    }
+  }
+}
+
 table_layout layout_by_number(const std::vector<reading>& tables, std::size_t number, bool header) {
   const reading& best = tables.front();
   if (number == 0) throw bad_input("there is no column 0; columns are counted from 1");
@@ -163,7 +224,8 @@ table_layout layout_by_number(const std::vector<reading>& tables, std::size_t nu
     throw bad_input(fmt::format("its separator could be '{}' or '{}'; say which with --delimiter",
                                 best.syntax.delimiter, tables[1].syntax.delimiter));
   }
-  return layout_of(best, header ? best.likely_header() : nullptr, number - 1);
+  if (tables.size() > 1 && best.width == 1) refuse_unusual_separator(best);
+  return layout_of(best, header ? header_for_number(best, number - 1) : nullptr, number - 1);
 }
 
 /// Excel's first line, "sep=;". Returns its size, or 0 if there is none.

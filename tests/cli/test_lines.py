@@ -17,6 +17,8 @@ def zstd(data):
 
 CODECS = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstd}
 SAVED = {
+    "joined with cat": b"".join(f"{key}\n".encode("utf-8-sig") for key in CLEAN.split()),
+    "compressed twice": gzip.compress(gzip.compress(CLEAN.encode())),
     "crlf": CLEAN.replace("\n", "\r\n").encode(),
     "cr": CLEAN.replace("\n", "\r").encode(),
     "no final newline": CLEAN.rstrip().encode(),
@@ -112,3 +114,8 @@ def test_a_record_of_64_mib_passes_and_a_longer_one_is_refused_with_its_line():
 @pytest.mark.parametrize("command", [["dedup"], ["build", "-o", "f", "-n", 1]])
 def test_an_endless_record_is_refused(command):
     assert "line 1: the record is longer" in refusal(*command, "/dev/zero")
+
+
+def test_a_tar_archive_is_refused():
+    subprocess.run(["tar", "czf", "keys.tgz", write("keys", CLEAN)], check=True)
+    assert "tar archive" in refusal("build", "-o", "f", "keys.tgz")

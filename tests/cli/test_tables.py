@@ -20,6 +20,7 @@ TABLES = {
     "title": "Customers, by date\n\n" + CLEAN,
     "padded title": "Customers,,\n,,\n" + CLEAN,
     "title like the name": "Email\n" + CLEAN,
+    "name in a preamble": "Sorted by,Email,\n\n" + CLEAN,
     "empty rows": "\n,,\n" + CLEAN.replace("a\n", "a\n\n,,\n") + "\n\n",
     "capitals and spaces": CLEAN.replace("email", " EMail "),
     "spaces after commas": CLEAN.replace(",", ", ").replace("bob@x.org", '"bob@x.org"'),
@@ -40,6 +41,15 @@ def test_every_way_to_save_a_table_gives_its_keys(form):
 def test_a_number_implies_no_header():
     assert filter_of(CLEAN, "--column", 2) == filter_of("email\n" + KEYS)
     assert filter_of(TABLES["padded title"], "--column", 2, "--header") == filter_of(KEYS)
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [(",id\n0,a\n1,b\n", 2), ("id,\na,\nb,\nc,vip\n", 1), ('"id"\n"1","a"\n"2","b"\n', 2)],
+)
+def test_a_row_that_may_be_the_header_is_never_skipped_as_a_title(table, column):
+    message = refusal("build", "-o", "f", "--column", column, "--header", write("t", table))
+    assert "give the column's name" in message
 
 
 def test_names_match_in_any_alphabet_and_an_exact_one_wins():
@@ -76,6 +86,10 @@ def test_an_empty_cell_is_no_key_and_is_reported():
     [
         ("Report\n" + CLEAN, "mail", "the columns are 'id', 'email', 'note'"),
         ("a,b,A ,a\n", "a", "columns 1 and 4 are both named 'a'"),
+        ("Email\n\nName,Email Address\nA,a\n", "email", "the columns are 'Name', 'Email Address'"),
+        ("id,kind\n1,sms\n2,email\n", "email", "the columns are 'id', 'kind'"),
+        ("a@x|1\nb@x|2\n", 1, "could be '|'"),
+        ("5BAA61:9\n7C4A8D:2\n", 1, "could be ':'"),
         (CLEAN, 4, "line 1: 'id,email,note' has no column 4"),
         (CLEAN, 0, "counted from 1"),
         ("a;1,5\nb;2,5\n", 1, "--delimiter"),
@@ -139,6 +153,7 @@ def test_json_escapes_are_decoded():
         ('{"id": "a", "x": tru}', "not valid JSON"),
         ('{"name": "a"}', "there is no field 'id'; the fields are 'name'"),
         ('[{"id": "a"}]', "not an object"),
+        ('{"id": 1, "x": 123456789012345678901234567890}', "more than 64 bits"),
         ('{"id": 1.5}', "float"),
         ('{"id": ["a"]}', "an object or an array"),
     ],
