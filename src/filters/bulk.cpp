@@ -13,6 +13,9 @@
 namespace maybeset::core {
 namespace {
 
+/// A common size for the last level.
+constexpr std::uint64_t cache_size = 32 << 20;
+
 void insert_in_order(layer& bits, const key_batch& keys, const key_hasher& hasher) {
   for_each_span(keys, hasher, {},
                 [&](const hash_span& hashes, std::size_t) { bits.insert(hashes); });
@@ -86,14 +89,18 @@ void bulk_insert(layer& bits, const key_batch& keys, const key_hasher& hasher, t
   bits.memory().writable_words();
   const layer_shape& shape = bits.shape();
   const unsigned thread_count = useful_threads(limit, keys);
-  // Sorting costs about as much as a miss of the last-level cache, which smaller sections fit in.
-  const bool misses_cache = shape.section_words() * 8 >= (48 << 20);
-  const bool copies_pay = (thread_count - 1) * shape.size_in_bytes() <= max_scratch &&
-                          keys.size() / thread_count >= 4 * shape.blocks;
-  const bool threads_pay = thread_count > 1 && (misses_cache || keys.kind() == key_kind::text);
-  if (thread_count > 1 && copies_pay && !misses_cache) {
+  const bool is_text = keys.kind() == key_kind::text;
+  // In order, an array of integers works through one section at a time; other keys touch them all.
+  const std::uint64_t touched =
+      keys.integer_array() != nullptr ? shape.section_words() * 8 : shape.size_in_bytes();
+  const bool is_dense = keys.size() / thread_count >= 2 * shape.blocks;
+  // Sorting costs about as much as a miss of the last-level cache, and a copy must fit in that too.
+  const bool copies_pay = is_dense && thread_count * shape.size_in_bytes() <= cache_size;
+  const bool sorting_pays =
+      thread_count == 1 ? is_dense && touched > cache_size : is_text || 2 * touched > cache_size;
+  if (thread_count > 1 && copies_pay) {
     insert_by_copies(bits, keys, hasher, thread_count);
-  } else if (threads_pay || (misses_cache && keys.size() >= 2 * shape.blocks)) {
+  } else if (sorting_pays) {
     insert_by_region(bits, keys, hasher, thread_count);
   } else {
     insert_in_order(bits, keys, hasher);
