@@ -65,6 +65,7 @@ def make(name: str, line: str, numbers: str, header: str = "") -> None:
     if Path(name).exists():
         return
     print(f"making {name}", file=sys.stderr)
+    duckdb.sql("set enable_progress_bar = false")
     first = f"select '{header}' union all " if header else ""
     duckdb.sql(f"copy ({first}select {line} from ({numbers}) t(i)) to 'partial' ({RAW})")
     Path("partial").rename(name)
@@ -76,6 +77,18 @@ def make_lists(count: int) -> tuple[str, str]:
     make(keys, URL, f"from range({count})")
     make(probes, URL, f"select range + if(hash(range) % 10 = 3, 0, {count}) from range({count})")
     return keys, probes
+
+
+def tenfold(name: str) -> str:
+    """Ten copies of a list, each with keys of its own."""
+    larger = Path(f"{name}-x10")
+    if not larger.exists():
+        text = Path(name).read_bytes()
+        with open("partial", "wb") as file:
+            file.writelines(text.replace(b"https:", b"http%d:" % i) for i in range(10))
+            os.fsync(file)
+        Path("partial").rename(larger)
+    return larger.name
 
 
 def table(title: str, header: list[str], rows: list[list[str]]) -> None:
@@ -106,7 +119,7 @@ def against_dcso(count: int, runs: int) -> None:
 
 
 def duckdb_cost(query: str) -> Cost:
-    """Only the query is timed, and it need not keep the order of the lines."""
+    """The better of two runs. Only the query is timed, and it need not keep the lines' order."""
     script = (
         "import duckdb, sys, time; duckdb.sql('set preserve_insertion_order = false');"
         "duckdb.sql('set enable_progress_bar = false');"
@@ -115,7 +128,7 @@ def duckdb_cost(query: str) -> Cost:
     )
     copy = f"copy ({query}) to '/dev/null' (format csv, use_tmp_file false, {RAW})"
     Path("duckdb-times").unlink(missing_ok=True)
-    memory = cost(f"exec {shlex.join([sys.executable, '-c', script, copy])}", 2).megabytes
+    memory = cost(f"exec {shlex.join([sys.executable, '-c', script, copy])}", 1).megabytes
     return Cost(min(map(float, Path("duckdb-times").read_text().split())), memory)
 
 
@@ -125,7 +138,8 @@ def against_duckdb(count: int, runs: int) -> None:
     make(repeats, URL, f"select hash(range * 3) % {count // 2} from range({count})")
 
     def read(name: str) -> str:
-        return f"read_csv('{name}', columns = {{line: text}}, auto_detect false, {RAW})"
+        options = "auto_detect = false, header = false, quote = '', escape = '', delim = e'\\x01'"
+        return f"read_csv('{name}', columns = {{line: text}}, {options})"
 
     def semi_join(name: str) -> str:
         return f"select line from {read(name)} a semi join {read(keys)} b using (line)"
@@ -137,7 +151,7 @@ def against_duckdb(count: int, runs: int) -> None:
         ("`dedup`, no repeats", f"dedup {keys}", f"select distinct line from {read(keys)}"),
         ("`dedup`, 57% repeats", f"dedup {repeats}", f"select distinct line from {read(repeats)}"),
     ]:
-        ours, peer = cost(f"{LIMITED} {command}", runs), duckdb_cost(query)
+        ours, peer = cost(f"{LIMITED} {command}", runs // 3 + 1), duckdb_cost(query)
         times = [
             f"{ours.seconds:.3f}",
             f"{peer.seconds:.2f}",
@@ -186,7 +200,7 @@ def start_up(_count: int, _runs: int) -> None:
     )
 
 
-def scaling(count: int, runs: int) -> None:
+def scaling(count: int, _runs: int) -> None:
     commands = {
         "`build`": "build -o f.maybe {0}",
         "`check`": "check f.maybe {1}",
@@ -194,10 +208,10 @@ def scaling(count: int, runs: int) -> None:
         "`dedup`": "dedup {0}",
     }
     rows = [[name] for name in commands]
-    for size in [count, 10 * count]:
-        files = make_lists(size)
+    small = make_lists(count)
+    for files in [small, tuple(map(tenfold, small))]:
         for row, command in zip(rows, commands.values(), strict=True):
-            ours = cost(f"exec {TOOL} {command.format(*files)}", runs if size == count else 2)
+            ours = cost(f"exec {TOOL} {command.format(*files)}", 2)
             row += [f"{ours.seconds:.3f}", f"{ours.megabytes:.0f}"]
     header = ["Command", f"{count:,} lines, s", "MB", f"{10 * count:,} lines, s", "MB"]
     table("Ten times the input", header, rows)
@@ -214,7 +228,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--lines", type=int, default=10_000_000)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--data", type=Path, help="a folder to keep the inputs in")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
