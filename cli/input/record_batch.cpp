@@ -35,8 +35,7 @@ void record_batch::reset(std::string_view new_text) {
   hashed_.reset();
 }
 
-void record_batch::reserve(std::size_t more) {
-  if (size_ + more <= keys_.size()) return;
+void record_batch::grow(std::size_t more) {
   const std::size_t capacity = std::max(size_ + more, keys_.size() * 3 / 2);
   keys_.resize(capacity);
   extents_.resize(capacity);

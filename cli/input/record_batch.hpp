@@ -55,7 +55,9 @@ class record_batch {
   // For parsers.
   void reset(std::string_view new_text);
   /// Makes room to add() this many more.
-  void reserve(std::size_t more);
+  void reserve(std::size_t more) {
+    if (size_ + more > keys_.size()) grow(more);
+  }
   void add(std::string_view key, std::size_t begin, std::size_t end) {
     keys_[size_] = key;
     extents_[size_++] = {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
@@ -64,6 +66,7 @@ class record_batch {
   char* allocate(std::size_t size);
 
  private:
+  void grow(std::size_t more);
   void parse_integers();
 
   std::size_t size_ = 0;
