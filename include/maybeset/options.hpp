@@ -29,8 +29,8 @@ struct key_count {
   static constexpr std::uint64_t max = std::uint64_t{1} << 48;
 
   template <class Number>
-    requires std::integral<Number> || std::floating_point<Number>
-  key_count(Number keys) {  // NOLINT(google-explicit-constructor)
+  requires std::integral<Number> || std::floating_point<Number> key_count(
+      Number keys) {  // NOLINT(google-explicit-constructor)
     const auto wanted = static_cast<double>(keys);
     if (!(wanted >= 0 && wanted <= static_cast<double>(max))) {
       throw error(error_code::invalid_argument, "the number of keys must be from 0 to 2^48");

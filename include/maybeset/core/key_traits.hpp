@@ -90,14 +90,14 @@ struct key_traits<Key, by_value> {
 };
 
 template <text_key Key, class Hash>
-  requires std::same_as<Hash, by_value> || std::same_as<Hash, ignoring_case>
+requires std::same_as<Hash, by_value> || std::same_as<Hash, ignoring_case>
 struct key_traits<Key, Hash> {
   using argument = std::string_view;
   // A range that makes its strings as it goes would leave the views dangling.
   template <class Range, class Element = std::ranges::range_reference_t<const Range>>
-  static constexpr bool is_batch =
-      text_key<std::remove_cvref_t<Element>> &&
-      (std::is_lvalue_reference_v<Element> || std::same_as<Element, std::string_view>);
+  static constexpr bool is_batch = text_key<std::remove_cvref_t<Element>> &&
+                                   (std::is_lvalue_reference_v<Element> ||
+                                    std::same_as<Element, std::string_view>);
 
   static key_hasher hasher(std::uint64_t seed) {
     const bool folds = std::same_as<Hash, ignoring_case>;
