@@ -53,7 +53,8 @@ def _from_numpy(array: NDArray[Any]) -> tuple[Any, Answers | None]:
 
 def _from_pandas(pandas: Any, column: Any) -> tuple[Any, Answers | None]:
     # pandas exports Arrow by way of pyarrow, which may be absent and copies what NumPy holds.
-    if isinstance(column.array, pandas.arrays.ArrowExtensionArray):
+    values = column.dtype.categories if column.dtype == "category" else column
+    if isinstance(values.array, pandas.arrays.ArrowExtensionArray):
         return column, None
     present = column.notna().to_numpy()
     if present.all():

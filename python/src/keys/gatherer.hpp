@@ -24,7 +24,11 @@ class gatherer {
   void take_all(Size size, ObjectAt object_at) {
     constexpr std::size_t ahead = 16;
     for (std::size_t i = 0; i < size(); ++i) {
-      if (i + ahead < size()) __builtin_prefetch(object_at(i + ahead));
+      if (i + ahead < size()) {
+        const auto* upcoming = reinterpret_cast<const char*>(object_at(i + ahead));
+        __builtin_prefetch(upcoming);
+        __builtin_prefetch(upcoming + 64);  // A str's text follows a header of 40 bytes or more.
+      }
       take(object_at(i));
     }
   }
