@@ -5,21 +5,30 @@ Usage: spark.py [KEYS]
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import maybeset.spark
-import pyarrow as pa
+from pyspark.sql import DataFrame
 
 sys.path.append(str(Path(__file__).parents[2] / "tests" / "python"))
 import local_cluster
 
 RATE = 0.01
-RUNS = 3
+RUNS = 2
+
+BUILDS: dict[str, Callable[[DataFrame, int], object]] = {
+    # PySpark has no wrapper for this one.
+    "`df.stat.bloomFilter`": lambda df, n: df._jdf.stat().bloomFilter("id", n, RATE),
+    "`build`": lambda df, n: maybeset.spark.build(df, "id", RATE, capacity=n),
+    "`build`, no `capacity`": lambda df, n: maybeset.spark.build(df, "id", RATE),
+}
 
 
-def discard(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    yield pa.record_batch({"rows": [sum(map(len, batches))]})
+def seconds(build: Callable[[DataFrame, int], object], df: DataFrame, n: int) -> float:
+    start = time.perf_counter()
+    build(df, n)
+    return time.perf_counter() - start
 
 
 def main() -> None:
@@ -30,26 +39,18 @@ def main() -> None:
         "spark.sql.optimizer.runtime.bloomFilter.maxNumBits": 16 * n,
     }
     with local_cluster.start(3072, lifted) as spark:
-        df = spark.range(n, numPartitions=2)
-        jobs = {
-            # PySpark has no wrapper for this one.
-            "`df.stat.bloomFilter`": lambda: df._jdf.stat().bloomFilter("id", n, RATE),
-            "`maybeset.spark.build`": lambda: maybeset.spark.build(df, "id", RATE, capacity=n),
-            "The same with no `capacity`": lambda: maybeset.spark.build(df, "id", RATE),
-            "`mapInArrow` doing nothing": lambda: df.mapInArrow(discard, "rows long").collect(),
-        }
-        best = dict.fromkeys(jobs, float("inf"))
-        for _ in range(RUNS):
-            for name, job in jobs.items():
-                start = time.perf_counter()
-                job()
-                best[name] = min(best[name], time.perf_counter() - start)
-
-        print(f"Spark {spark.version}, {n:,} integers, rate {RATE:.0%}, two executors:\n")
-        print("| Job | Seconds | Against Spark's |\n|---|--:|--:|")
-        peer = next(iter(best.values()))
-        for name, seconds in best.items():
-            print(f"| {name} | {seconds:.2f} | {peer / seconds:.2f}x |")
+        print(f"Spark {spark.version}, {n:,} keys, rate {RATE:.0%}, two executors, in seconds:\n")
+        print(f"| Column | {' | '.join(BUILDS)} |\n|---|" + "--:|" * len(BUILDS))
+        for kind in ("long", "string"):
+            warm_up, df = (
+                spark.range(rows, numPartitions=2).selectExpr(f"cast(id as {kind}) as id")
+                for rows in (n // 25, n)
+            )
+            for build in BUILDS.values():
+                build(warm_up, n // 25)
+            peer, *ours = (min(seconds(b, df, n) for _ in range(RUNS)) for b in BUILDS.values())
+            cells = " | ".join(f"{time:.2f} ({peer / time:.2f}x)" for time in ours)
+            print(f"| {kind} | {peer:.2f} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

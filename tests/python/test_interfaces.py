@@ -1,6 +1,7 @@
-"""One file, the same answers: in Python, in the tool, and in other systems' formats."""
+"""One file, the same answers: in Python, C++ and the tool, and in other systems' formats."""
 
 import pickle
+from functools import partial
 
 import maybeset
 import numpy as np
@@ -19,6 +20,49 @@ FORMATS = [
     for key_type in KEYS
     if (format, key_type) != ("dcso", "integer")
 ]
+
+# As tests/core/golden_test.cpp makes the files in tests/golden.
+GOLDEN_TEXTS = [b"Key%d" % i + b"\xe9" * (i % 20 or i % 400) for i in range(2300)]
+GOLDEN_KEYS = {
+    "text": GOLDEN_TEXTS,
+    "text-ignoring-case": [key.swapcase() for key in GOLDEN_TEXTS],
+    "integer": [(i - 150) * 4_000_000_007 for i in range(2300)],
+}
+GOLDEN_FILTERS = {
+    "filter": partial(BloomFilter, 300, 0.01),
+    "filter-grown": partial(BloomFilter, 10, 0.1, seed=42),
+    "filter-wide": partial(BloomFilter, 300, 1e-12, seed=42),
+    "fixed": None,
+    "classic": partial(maybeset.ClassicFilter, 300, 0.01),
+    "counting": partial(maybeset.CountingFilter, 300, 0.01),
+    "window": partial(maybeset.WindowFilter, 310, 0.01),
+    "window-by-clock": partial(maybeset.WindowFilter.by_clock, 100, 0.01),
+}
+
+
+@pytest.mark.parametrize("key_type", GOLDEN_KEYS)
+@pytest.mark.parametrize("name", GOLDEN_FILTERS)
+def test_python_reads_and_writes_the_files_of_cpp(repository, name, key_type):
+    path = repository / "tests" / "golden" / "v1" / f"{name}.{key_type}.maybe"
+    lines = map(str.split, path.with_name("positives.txt").read_text().splitlines())
+    positives = next(list(map(int, line[1:])) for line in lines if line[0] == path.name)
+    keys = GOLDEN_KEYS[key_type]
+    answers = maybeset.load(path).contains_many(keys)
+    assert np.flatnonzero(answers).tolist() == [*range(300), *positives]
+
+    if make := GOLDEN_FILTERS[name]:
+        f = make(key_type=key_type)
+        f.update(2 * keys[:300])
+        assert f.to_bytes() == path.read_bytes()
+
+
+def test_a_cpp_filter_with_a_custom_hash_takes_no_key(repository):
+    f = maybeset.load(repository / "tests" / "golden" / "v1" / "filter.custom.maybe")
+    for key in (1, "1"):
+        with pytest.raises(TypeError, match="golden-v1"):
+            f.contains_many([key])
+        with pytest.raises(TypeError, match="golden-v1"):
+            f.add(key)
 
 
 def found(f, keys):
