@@ -97,7 +97,7 @@ const PyType_Slot* single_key_slots() {
   return slots;
 }
 
-void adopt_single_key_methods(nb::type_object subclass) {
+void adopt_single_key_methods(const nb::type_object& subclass) {
   for (PyMethodDef* method = methods; method->ml_name != nullptr; ++method) {
     const nb::object inherited = subclass.attr(method->ml_name);
     if (!Py_IS_TYPE(inherited.ptr(), &PyMethodDescr_Type)) continue;

@@ -18,7 +18,7 @@ const PyType_Slot* single_key_slots();
 
 /// Gives a subclass add and try_add of its own, unless it overrides them. The interpreter has a
 /// faster way to call a C method whose class is exactly the object's.
-void adopt_single_key_methods(nanobind::type_object subclass);
+void adopt_single_key_methods(const nanobind::type_object& subclass);
 
 constexpr key_kind kind_of(std::string_view) { return key_kind::text; }
 constexpr key_kind kind_of(integer_key) { return key_kind::integer; }

@@ -200,7 +200,7 @@ void read_stream(arrow::stream& stream, const slice_visitor& visit) {
 
 /// The capsule stays the owner.
 template <class Structure>
-Structure& contents(nb::handle capsule, const char* name) {
+Structure& unpacked(nb::handle capsule, const char* name) {
   auto* structure = static_cast<Structure*>(PyCapsule_GetPointer(capsule.ptr(), name));
   if (structure == nullptr) throw nb::python_error();
   if (structure->release == nullptr) {
@@ -215,13 +215,13 @@ bool read_arrow(nb::handle keys, const slice_visitor& visit) {
   if (nb::hasattr(keys, "__arrow_c_array__")) {
     const nb::object capsules = keys.attr("__arrow_c_array__")();
     const auto [type, array] = nb::cast<std::pair<nb::object, nb::object>>(capsules);
-    read_array(contents<arrow::schema>(type, "arrow_schema"),
-               contents<arrow::array>(array, "arrow_array"), visit);
+    read_array(unpacked<arrow::schema>(type, "arrow_schema"),
+               unpacked<arrow::array>(array, "arrow_array"), visit);
     return true;
   }
   if (nb::hasattr(keys, "__arrow_c_stream__")) {
     const nb::object capsule = keys.attr("__arrow_c_stream__")();
-    read_stream(contents<arrow::stream>(capsule, "arrow_array_stream"), visit);
+    read_stream(unpacked<arrow::stream>(capsule, "arrow_array_stream"), visit);
     return true;
   }
   return false;
