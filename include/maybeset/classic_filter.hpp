@@ -55,7 +55,8 @@ class classic_filter
 
   /// m bits, and your own k functions, for any type of key. Such a filter cannot be saved, and it
   /// is up to you to merge it only with one that has the same functions.
-  classic_filter(std::uint64_t bit_count, std::vector<hash_function> functions)
+  classic_filter(std::uint64_t bit_count,
+                 std::vector<hash_function> functions) requires(!std::same_as<Hash, ignoring_case>)
       : base(core::classic::for_own_hashes(bit_count, functions.size())),
         functions_(std::move(functions)) {}
 

@@ -35,6 +35,10 @@ struct key_count {
     if (!(wanted >= 0 && wanted <= static_cast<double>(max))) {
       throw error(error_code::invalid_argument, "the number of keys must be from 0 to 2^48");
     }
+    if (wanted > 0 && wanted < 1) {
+      throw error(error_code::invalid_argument,
+                  "the number of keys is a fraction; it comes before the error rate");
+    }
     value = static_cast<std::uint64_t>(keys);
   }
 

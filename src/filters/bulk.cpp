@@ -7,6 +7,7 @@
 
 #include "base/parallel.hpp"
 #include "filters/hashed_chunks.hpp"
+#include "filters/layer_sections.hpp"
 #include "filters/region_sorter.hpp"
 #include "kernels/lines.hpp"
 
@@ -19,10 +20,6 @@ constexpr std::uint64_t cache_size = 32 << 20;
 void insert_in_order(layer& bits, const key_batch& keys, const key_hasher& hasher) {
   for_each_span(keys, hasher, {},
                 [&](const hash_span& hashes, std::size_t) { bits.insert(hashes); });
-}
-
-section section_of(const layer& bits, unsigned number) {
-  return section::of(bits.memory().unchecked_words(), bits.shape(), number);
 }
 
 /// Regions also keep threads apart, with one lock for thousands of keys.

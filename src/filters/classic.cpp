@@ -205,8 +205,12 @@ void classic::merge(const any_filter& other) {
   const auto words = memory_.writable_words();
   const auto others = addend.memory_.words();
   if (header_.error_rate != 0) {
-    require_union_within(classic_error_rate(shape_, count_union(words, others)),
-                         header_.error_rate * (1 - collision_share));
+    const double set_bits = count_union(words, others);
+    // A union that is no fuller than one of its parts makes nothing worse.
+    if (set_bits > count_union(words, words) && set_bits > count_union(others, others)) {
+      require_union_within(classic_error_rate(shape_, set_bits),
+                           header_.error_rate * (1 - collision_share));
+    }
   }
   adopt_kind_of(addend);
   std::ranges::transform(words, others, words.begin(), std::bit_or{});

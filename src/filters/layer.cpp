@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include "filters/layer_sections.hpp"
 #include "filters/selection.hpp"
 #include "kernels/counts.hpp"
 #include "kernels/lines.hpp"
@@ -18,10 +19,6 @@ layer_shape shape_of(const array_header& array) {
           array.sections <= max_sections && array.blocks <= max_blocks,
       "an array has a shape that no filter has");
   return {array.blocks, array.sections, array.block_bits / 64};
-}
-
-section section_of(const layer& bits, unsigned number) {
-  return section::of(bits.memory().unchecked_words(), bits.shape(), number);
 }
 
 layer_usage usage_of_union(const layer& bits, const layer& other) {

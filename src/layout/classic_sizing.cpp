@@ -3,38 +3,29 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/search.hpp"
+#include "layout/sizing.hpp"
+
 namespace maybeset::core {
 namespace {
-
-/// The textbook's 1 - e^(-kn/m), without its approximation: 1 - (1 - 1/m)^(kn). The squaring works
-/// on the complement, because 1 - 1/m loses its digits when m is large.
-double expected_fill(double bits, std::uint64_t probes) {
-  double fill = 0;
-  for (double hit = 1 / bits; probes != 0; probes /= 2, hit *= 2 - hit) {
-    if (probes % 2 != 0) fill += hit * (1 - fill);
-  }
-  return fill;
-}
 
 /// The mean plus four standard deviations. The mean alone breaks the rate of half of all filters,
 /// and that of a tiny one several times over.
 double unlucky_set_bits(const classic_shape& shape, std::uint64_t keys) {
   const auto bits = static_cast<double>(shape.bits);
   const auto probes = static_cast<double>(keys * shape.hashes);
-  const double fill = expected_fill(bits, keys * shape.hashes);
+  // The textbook's 1 - e^(-kn/m), without its approximation.
+  const double fill = chance_of_any(1 / bits, keys * shape.hashes);
   const double variance = (1 - fill) * (bits * fill - probes * (1 - fill));
   return std::min({bits * fill + 4 * std::sqrt(std::max(variance, 0.0)), probes, bits});
 }
 
 classic_shape smallest_with(unsigned hashes, std::uint64_t keys, double error_rate) {
-  std::uint64_t too_few = 0;
-  std::uint64_t enough = 256 * keys;
-  while (enough - too_few > 1) {
-    const classic_shape shape{too_few + (enough - too_few) / 2, hashes};
-    const bool holds = classic_error_rate(shape, unlucky_set_bits(shape, keys)) <= error_rate;
-    (holds ? enough : too_few) = shape.bits;
-  }
-  return {enough, hashes};
+  const auto too_few = [&](std::uint64_t bits) {
+    const classic_shape shape{bits, hashes};
+    return classic_error_rate(shape, unlucky_set_bits(shape, keys)) > error_rate;
+  };
+  return {last_where(256 * keys - 1, too_few) + 1, hashes};
 }
 
 }  // namespace

@@ -12,17 +12,10 @@
 namespace maybeset::core {
 namespace {
 
-/// 1 - (1 - chance)^trials, which stays exact for tiny chances.
-double chance_of_any(double chance, std::uint64_t trials) {
-  double total = 0;
-  for (; trials != 0; trials >>= 1, chance *= 2 - chance) {
-    if ((trials & 1) != 0) total += chance * (1 - total);
-  }
-  return total;
-}
-
 /// How a key's bits are laid out depends on the rate alone. Each line buys a factor of 1,000: a
 /// further one would save up to 5% of the memory, and cost far more time.
+///
+/// Callers' buffers have no header, so these thresholds are their format and must not change.
 layer_shape smallest_shape(double error_rate) {
   constexpr double half_lines_from = 0.0221;  // Where four bits a key take less memory than eight.
   layer_shape shape{1, 1, error_rate > half_lines_from ? half_line_words : line_words};
@@ -58,6 +51,14 @@ layer_shape search_shape(std::uint64_t keys, double error_rate, unsigned most_se
 }
 
 }  // namespace
+
+double chance_of_any(double chance, std::uint64_t trials) {
+  double total = 0;
+  for (; trials != 0; trials >>= 1, chance *= 2 - chance) {
+    if ((trials & 1) != 0) total += chance * (1 - total);
+  }
+  return total;
+}
 
 void require_error_rate(double error_rate) {
   if (!(error_rate >= min_error_rate && error_rate <= max_error_rate)) {

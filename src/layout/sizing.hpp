@@ -12,6 +12,9 @@
 
 namespace maybeset::core {
 
+/// 1 - (1 - chance)^trials, which stays exact for tiny chances.
+double chance_of_any(double chance, std::uint64_t trials);
+
 /// Throws unless the rate is one that filters accept.
 void require_error_rate(double error_rate);
 

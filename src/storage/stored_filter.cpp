@@ -200,6 +200,10 @@ stored_filter read_stored(const shared_bytes& file, open_mode mode, std::string_
 
 void write_stored(const filter_header& header, std::span<const array_view> arrays,
                   const byte_sink& sink) {
+  if (std::ranges::any_of(arrays, [](const array_view& array) { return array.words.empty(); })) {
+    throw error(error_code::invalid_argument,
+                "this filter has been moved from, and has no bits to save");
+  }
   const std::vector<std::byte> head = encode_header(header, arrays);
   const std::uint64_t header_checksum = checksum(head, 0);
   sink(head);

@@ -219,6 +219,46 @@ TEST(FixedFilter, WorksInTheCallersBuffer) {
   }
 }
 
+TEST(FixedFilter, LaysOutACallersBufferAsItAlwaysHas) {
+  struct layout {
+    double rate;
+    unsigned sections;
+    unsigned block_words;
+    bool wide;
+  };
+  std::vector<std::uint64_t> buffer(960);
+  // Each pair stands on both sides of a threshold.
+  for (const layout& pinned : {layout{0.02302, 1, 4, false},
+                               {0.02301, 1, 8, false},
+                               {9.373e-4, 1, 8, false},
+                               {9.372e-4, 2, 8, false},
+                               {9.373e-7, 2, 8, false},
+                               {9.372e-7, 3, 8, false},
+                               {7.451e-7, 3, 8, false},
+                               {7.450e-7, 3, 8, true},
+                               {9.373e-10, 3, 8, true},
+                               {9.372e-10, 4, 8, true},
+                               {9.373e-13, 4, 8, true},
+                               {9.372e-13, 5, 8, true}}) {
+    const auto some =
+        fixed_filter<std::string>::view(std::as_bytes(std::span(buffer)), pinned.rate);
+    const core::layer_shape shape{960U / pinned.sections / pinned.block_words, pinned.sections,
+                                  pinned.block_words};
+    EXPECT_EQ(some.untyped().bits().shape(), shape) << pinned.rate;
+    EXPECT_EQ(some.untyped().hasher().wide(), pinned.wide) << pinned.rate;
+  }
+}
+
+TEST(Filter, LosesNothingByBeingMoved) {
+  const integers grown = filled(integers(10), random_keys(1000, 13));
+  std::vector<integers> places{grown, integers(1)};
+  integers& same = places.front();
+  places[0] = std::move(same);
+  places[1] = std::move(places[0]);
+  EXPECT_EQ(places[1], grown);
+  EXPECT_THAT([&] { places[0].to_bytes(); }, fails_with(error_code::invalid_argument, "moved"));
+}
+
 TEST(Messages, ShowUsersTextWithoutActingOnIt) {
   EXPECT_EQ(printable("caf\xc3\xa9 \x1b[2J\n\xc2\x9b\xff\xe2\x82"),
             "caf\xc3\xa9 \\x1b[2J\\x0a\\xc2\\x9b\\xff\\xe2\\x82");

@@ -35,7 +35,7 @@ TEST(Sizing, GivesAWorkingFilterOrAClearError) {
     EXPECT_THAT([=] { fixed_filter<int>(10, rate).clear(); },
                 fails_with(error_code::invalid_argument, "rate"));
   }
-  for (const double keys : {-1.0, 1e18, 2e14}) {
+  for (const double keys : {-1.0, 1e-6, 1e18, 2e14}) {
     EXPECT_THAT([=] { integers(keys, 0.01).clear(); },
                 fails_with(error_code::invalid_argument, "keys"));
   }

@@ -4,6 +4,7 @@ import struct
 from pathlib import Path
 from typing import NamedTuple
 
+import maybeset
 import pytest
 from xxhash import xxh3_64_intdigest, xxh3_128_intdigest
 
@@ -128,3 +129,10 @@ def test_the_documented_reader_gives_the_recorded_answers(name):
     assert reader.name == (b"golden-v1" if reader.kind == CUSTOM else b"")
     passing = [i for i in range(2300) if golden_key(reader.kind, i) in reader]
     assert passing == [*range(300), *POSITIVES[name]]
+
+
+def test_the_documented_reader_reads_arrays_of_several_chunks():
+    grown = maybeset.BloomFilter(capacity=120_000)
+    grown.update(range(160_000))
+    reader = Reader(grown.to_bytes())
+    assert all((key in reader) == (key in grown) for key in range(0, 320_000, 997))

@@ -23,7 +23,6 @@ class classic final : public native_filter {
 
   std::uint64_t bit_count() const { return shape_.bits; }
   unsigned hash_count() const { return shape_.hashes; }
-  bool takes_own_hashes() const { return own_hashes_; }
 
   /// Positions are below bit_count(); others throw.
   bool bit(std::uint64_t position) const;

@@ -102,7 +102,10 @@ class typed_filter {
     if (this != &other) core_ = Core(other.core_);
     return *this;
   }
-  typed_filter& operator=(typed_filter&&) noexcept = default;
+  typed_filter& operator=(typed_filter&& other) noexcept {
+    if (this != &other) core_ = std::move(other.core_);
+    return *this;
+  }
   ~typed_filter() = default;
 
   key_hash hash(key_argument key) const { return traits::hash(core_.hasher(), key); }
