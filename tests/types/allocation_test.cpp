@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <numeric>
 
 #include "maybeset/classic_filter.hpp"
 #include "maybeset/concurrent_filter.hpp"
@@ -45,7 +46,9 @@ void expect_whole_after_failed_growth(Filter filter) {
       fails_with(error_code::out_of_memory));
   filter.insert(inserted);
   const Filter loaded = Filter::from_bytes(filter.to_bytes());
-  EXPECT_EQ(count_found(loaded, std::views::iota(0, static_cast<int>(inserted) + 1)), inserted + 1);
+  std::vector<int> keys(inserted + 1);
+  std::iota(keys.begin(), keys.end(), 0);
+  EXPECT_EQ(count_found(loaded, keys), keys.size());
   EXPECT_LE(loaded.estimated_error_rate(), loaded.error_rate());
 }
 
