@@ -193,9 +193,18 @@ def _build(keys: DataFrame, shape: _Shape, parts: int) -> BloomFilter:
 
     if size <= _RESULT_BYTES:
         return _merge_batches(shape, pieces.toArrow().to_batches())
-    share = _RESULT_BYTES // 2
-    jobs = pieces.repartitionById(size // share + 1, (pieces["start"] / share).cast("int"))
-    return _merge(shape, jobs.toLocalIterator())
+    return _merge(shape, _fetch_in_shares(pieces, size))
+
+
+def _fetch_in_shares(pieces: DataFrame, size: int) -> Iterator[tuple[int, int, bytes]]:
+    """One job for each share. toLocalIterator would keep them all in the driver's heap."""
+    share = _RESULT_BYTES // 4
+    count = size // share + 1
+    shares = pieces.repartitionById(count, (pieces["start"] / share).cast("int")).rdd
+    for index in range(count):
+        yield from shares.context.runJob(
+            shares, lambda rows: ((row.part, row.start, row.bytes) for row in rows), [index]
+        )
 
 
 def _task(
