@@ -1,5 +1,7 @@
 #include "maybeset/plan.hpp"
 
+#include <cmath>
+
 #include "commands/commands.hpp"
 #include "system/failure.hpp"
 #include "system/numbers.hpp"
@@ -34,7 +36,7 @@ status plan(const settings& given) {
       "cache lines a key    {}\n"
       "classic filter       m = {} bits ({:.2f} a key), k = {}\n",
       format_count(plan.keys), format_rate(plan.error_rate),
-      format_count(static_cast<std::uint64_t>(0.5 + 1 / plan.error_rate)),
+      format_count(static_cast<std::uint64_t>(std::llround(1 / plan.error_rate))),
       format_size_exactly(plan.size_in_bytes), per_key(8 * plan.size_in_bytes), plan.lines_per_key,
       format_count(plan.classic_bits), per_key(plan.classic_bits), plan.classic_hashes));
   return status::done;

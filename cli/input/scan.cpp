@@ -113,7 +113,7 @@ class scanner {
       try {
         std::rethrow_exception(fault);
       } catch (const bad_record& bad) {
-        const auto text = batch.text.empty() ? std::string_view(bad.where, 0) : batch.text;
+        const auto text = batch.text.empty() ? std::string_view(bad.where, bad.where) : batch.text;
         throw at_its_line(bad, text, batch.terminator, lines_);
       }
     });

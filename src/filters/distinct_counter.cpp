@@ -44,9 +44,11 @@ void keep_larger(registers& ranks, const registers& others) {
 /// What the empty registers add to the harmonic sum; `share` of them are empty, and not all.
 double weight_of_empty(double share) {
   double sum = share;
-  for (double factor = 1; share > 0; factor *= 2) {
+  double factor = 1;
+  while (share > 0) {
     share *= share;
     sum += share * factor;
+    factor *= 2;
   }
   return sum;
 }
