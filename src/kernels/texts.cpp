@@ -16,7 +16,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace maybeset::core::HWY_NAMESPACE {
 namespace {
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t run_size = 64;
 
@@ -33,6 +32,7 @@ struct key_run {
 HWY_INLINE std::uint64_t lengths_up_to(const std::uint8_t* lengths, std::uint8_t limit) {
   std::uint64_t chosen = 0;
 #if MAYBESET_HAS_VECTORS
+  namespace hn = hwy::HWY_NAMESPACE;
   const hn::CappedTag<std::uint8_t, run_size> bytes;
   for (std::size_t i = 0; i < run_size; i += hn::Lanes(bytes)) {
     const auto some = hn::Load(bytes, lengths + i);

@@ -54,8 +54,9 @@ layer_shape search_shape(std::uint64_t keys, double error_rate, unsigned most_se
 
 double chance_of_any(double chance, std::uint64_t trials) {
   double total = 0;
-  for (; trials != 0; trials >>= 1, chance *= 2 - chance) {
+  for (; trials != 0; trials >>= 1) {
     if ((trials & 1) != 0) total += chance * (1 - total);
+    chance *= 2 - chance;
   }
   return total;
 }

@@ -80,6 +80,8 @@ TEST_P(EveryType, BatchesOfAnySizeOnAnyKernelGiveTheBytesAndAnswersOfSingleCalls
     const auto singly = make(keys.size(), rate);
     std::vector<bool> was_new;
     std::vector<bool> found;
+    was_new.reserve(keys.size());
+    found.reserve(probes.size());
     for (const auto key : keys) {
       was_new.push_back(singly->try_insert_one(singly->hasher().of_integer(key)));
     }
