@@ -7,6 +7,7 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <new>
@@ -67,13 +68,25 @@ struct bzip2 {
   bz_stream stream{};
 };
 
+/// A few bytes of header can ask for gigabytes. This is zstd's own default, and twice what xz -9
+/// needs.
+constexpr std::uint64_t max_window = std::uint64_t{128} << 20;
+
+void require_window(bool is_small, std::string_view tool) {
+  if (!is_small) {
+    throw bad_input(
+        fmt::format("decompressing it takes a window of over 128 MiB; pipe it through `{}`", tool));
+  }
+}
+
 struct xz {
   static constexpr auto name = "xz";
-  xz() { require_memory(lzma_stream_decoder(&stream, UINT64_MAX, 0) == LZMA_OK); }
+  xz() { require_memory(lzma_stream_decoder(&stream, max_window, 0) == LZMA_OK); }
   ~xz() { lzma_end(&stream); }
   outcome step(buffers& io) {
     const lzma_ret status = io.pass_through(stream, [&] { return lzma_code(&stream, LZMA_RUN); });
     require_memory(status != LZMA_MEM_ERROR);
+    require_window(status != LZMA_MEMLIMIT_ERROR, "xz -dc");
     if (status == LZMA_STREAM_END) return outcome::ended;
     return status == LZMA_OK || status == LZMA_BUF_ERROR ? outcome::going : outcome::damaged;
   }
@@ -82,17 +95,15 @@ struct xz {
 
 struct zstd {
   static constexpr auto name = "zstd";
-  zstd() {
-    require_memory(stream != nullptr);
-    const int largest = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;  // zstd --long=31
-    ZSTD_DCtx_setParameter(stream, ZSTD_d_windowLogMax, largest);
-  }
+  zstd() { require_memory(stream != nullptr); }
   ~zstd() { ZSTD_freeDCtx(stream); }
   outcome step(buffers& io) const {
     ZSTD_inBuffer in{io.in.data(), io.in.size(), 0};
     ZSTD_outBuffer out{io.out.data(), io.out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(stream, &out, &in);
     io = {io.in.substr(in.pos), io.out.subspan(out.pos)};
+    require_window(ZSTD_getErrorCode(status) != ZSTD_error_frameParameter_windowTooLarge,
+                   "zstd -dc --long=31");
     if (status == 0) return outcome::ended;
     return ZSTD_isError(status) != 0 ? outcome::damaged : outcome::going;
   }

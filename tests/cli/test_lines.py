@@ -3,6 +3,7 @@ import gzip
 import lzma
 import subprocess
 import time
+import zlib
 
 import pytest
 from tool import filter_of, lines, output, refusal, run, start, urls, write
@@ -119,3 +120,12 @@ def test_an_endless_record_is_refused(command):
 def test_a_tar_archive_is_refused():
     subprocess.run(["tar", "czf", "keys.tgz", write("keys", CLEAN)], check=True)
     assert "tar archive" in refusal("build", "-o", "f", "keys.tgz")
+
+
+def test_a_few_bytes_cannot_ask_for_a_huge_window():
+    huge_zstd = b"\x28\xb5\x2f\xfd\x00\xa0\x09\x00\x00a"  # 1 GiB
+    huge_xz = bytearray(lzma.compress(b"a"))
+    huge_xz[16] = 36  # The dictionary's size, likewise, and then its header's checksum.
+    huge_xz[20:24] = zlib.crc32(huge_xz[12:20]).to_bytes(4, "little")
+    for data in (huge_zstd, bytes(huge_xz)):
+        assert "over 128 MiB" in refusal("dedup", stdin=data)
