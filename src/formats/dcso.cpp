@@ -119,7 +119,8 @@ class dcso_filter final : public probed_filter<dcso_probes> {
   bit_usage usage_of(std::span<const std::uint64_t> words) const override {
     bit_usage usage = probed_filter::usage_of(words);
     if (!ties_probes(shape_.bits)) return usage;
-    constexpr std::uint64_t samples = 1 << 16;
+    // Bounded in probes, since a tiny file can claim thousands of hashes.
+    const std::uint64_t samples = (1 << 20) / std::max<std::uint64_t>(shape_.hashes, 16);
     double passed = 0;
     for (std::uint64_t i = 0; i < samples; ++i) {
       passed += core::find_probes_of_one(scheme(), core::salt_of(i), [&](std::uint64_t at) {
