@@ -108,11 +108,7 @@ void concurrent::try_insert(const key_batch& keys, std::span<bool> answers) {
 }
 
 std::uint64_t concurrent::capacity() const {
-  std::uint64_t keys = 0;
-  for (std::size_t i = 0; i < layers_->layers().size(); ++i) {
-    keys += plan_layer(header_.capacity, header_.error_rate, i).capacity;
-  }
-  return keys;
+  return planned_capacity(header_.capacity, header_.error_rate, layers_->layers().size());
 }
 
 std::uint64_t concurrent::size_in_bytes() const {

@@ -47,10 +47,7 @@ layer_stack::layer_stack(std::uint64_t capacity, double error_rate, bool wide,
 }
 
 std::uint64_t layer_stack::capacity() const {
-  std::uint64_t keys = 0;
-  for (std::size_t i = 0; i < size(); ++i)
-    keys += plan_layer(first_capacity_, error_rate_, i).capacity;
-  return keys;
+  return planned_capacity(first_capacity_, error_rate_, size());
 }
 
 std::uint64_t layer_stack::size_in_bytes() const {

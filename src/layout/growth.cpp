@@ -33,14 +33,17 @@ layer_plan plan_layer(std::uint64_t capacity, double error_rate, std::size_t ind
   return plan;
 }
 
+std::uint64_t planned_capacity(std::uint64_t capacity, double error_rate, std::size_t layers) {
+  std::uint64_t keys = 0;
+  for (std::size_t i = 0; i < layers; ++i) keys += plan_layer(capacity, error_rate, i).capacity;
+  return keys;
+}
+
 double sizing_rate(double allowed_rate) { return allowed_rate * sizing_share; }
 
 layer_shape shape_of_layer(std::uint64_t capacity, double error_rate, bool wide, std::size_t index,
                            unsigned most_sections) {
-  double keys = 0;
-  for (std::size_t i = 0; i <= index; ++i) {
-    keys += static_cast<double>(plan_layer(capacity, error_rate, i).capacity);
-  }
+  const auto keys = static_cast<double>(planned_capacity(capacity, error_rate, index + 1));
   if (index >= max_layers || (index != 0 && !wide && keys > narrow_hash_limit(error_rate))) {
     throw error(
         error_code::full,

@@ -19,6 +19,9 @@ struct layer_plan {
 /// Layer `index` of a filter made for `capacity` keys. The rates sum to less than `error_rate`.
 layer_plan plan_layer(std::uint64_t capacity, double error_rate, std::size_t index);
 
+/// The keys that its first `layers` layers are planned for, together.
+std::uint64_t planned_capacity(std::uint64_t capacity, double error_rate, std::size_t layers);
+
 /// The rate that a layer is sized for: a little less than it is allowed.
 double sizing_rate(double allowed_rate);
 
