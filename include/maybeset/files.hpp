@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 
 namespace maybeset {
 
@@ -17,9 +19,14 @@ struct shared_bytes {
   std::shared_ptr<const void> owner;
 };
 
-/// A whole file, aligned to 64 bytes: mapped if it is a regular file, read if it is a pipe.
-/// Readers never lock.
-shared_bytes read_file(const std::filesystem::path& path);
+/// The most bytes that a file with this start may have, or `unknown_length` if the start does not
+/// tell. It throws if no file may start so. `origin` names the file in messages.
+using length_rule = std::uint64_t (*)(std::span<const std::byte> start, std::string_view origin);
+inline constexpr std::uint64_t unknown_length = UINT64_MAX;
+
+/// A whole file, aligned to 64 bytes: mapped where the system can, and otherwise read, as a pipe
+/// is, for as long as it keeps to `max_length`. Readers never lock.
+shared_bytes read_file(const std::filesystem::path& path, length_rule max_length = nullptr);
 
 /// The right to replace one file, held by one writer at a time across threads and processes.
 class locked_file {

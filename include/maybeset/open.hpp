@@ -23,6 +23,11 @@ struct open_options {
   /// For describing and merging, which need no key type. Without one, kind() is `unset` and any
   /// call that takes keys throws.
   bool without_keys = false;
+  /// A filter that cannot grow throws `full` at the first new key or union that would take it past
+  /// this rate. 0 is the rate that the file records, or that its number of hashes implies; for a
+  /// bare Parquet filter, which has neither, default_error_rate. It is not saved. A growing,
+  /// counting or window filter takes no rate but its own.
+  double error_rate = 0;
 };
 
 /// "text", "text-ignoring-case" and "integer"; and for other systems' formats "int32", "utf16"
@@ -30,6 +35,10 @@ struct open_options {
 std::span<const std::string_view> key_type_names();
 /// What make_filter takes: "maybeset", "parquet", "guava", "spark" and "dcso".
 std::span<const std::string_view> format_names();
+
+/// read_file for a filter or a Parquet data file. A pipe is refused at the first bytes that show it
+/// to hold neither, or once it is longer than its header allows.
+shared_bytes read_filter_file(const std::filesystem::path& path);
 
 /// Opens a filter of any type and format, which it recognises from the bytes.
 std::unique_ptr<any_filter> open_filter(const std::filesystem::path& path,

@@ -67,6 +67,7 @@ inline void write_big_words(const byte_sink& sink, std::span<const std::uint64_t
 /// Throws unless a file is as long as its header says.
 inline void require_length(byte_span file, std::uint64_t claimed) {
   if (file.size() == claimed) return;
+  if (claimed == unknown_length) throw_damaged("it ends within the header");
   throw_damaged("its header asks for " + std::to_string(claimed) + " bytes and it has " +
                 std::to_string(file.size()));
 }

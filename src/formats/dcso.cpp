@@ -25,8 +25,11 @@ struct file_header {
 };
 
 constexpr std::uint64_t max_bits = std::uint64_t{1} << 48;
-/// No header bounds the attached data, so gzip could make it a thousand times the file.
-constexpr std::size_t max_inflated_data = std::size_t{64} << 20;
+/// No header bounds the attached data, so gzip could make it a thousand times the file, and a
+/// pipe endless.
+constexpr std::size_t max_attached_data = std::size_t{64} << 20;
+/// Its extra field alone may have 64 KiB.
+constexpr std::size_t max_gzip_header = std::size_t{128} << 10;
 
 std::uint64_t words_for(std::uint64_t bits) { return (bits + 63) / 64; }
 
@@ -111,8 +114,8 @@ class dcso_filter final : public probed_filter<dcso_probes> {
     if (!ties_probes(shape_.bits)) return usual;
     // At worst the size is all that is left of the hash, and each new bit lets k more values pass.
     const auto hashes = static_cast<double>(shape_.hashes);
-    return std::min(
-        usual, (shape_.error_rate - rate) * static_cast<double>(shape_.bits) / (hashes * hashes));
+    return std::min(usual,
+                    (rate_limit() - rate) * static_cast<double>(shape_.bits) / (hashes * hashes));
   }
 
   /// Where the probes are tied, only asking shows the rate.
@@ -140,21 +143,40 @@ bool is_valid(const dcso_shape& shape) {
          shape.hashes <= max_hashes && shape.error_rate >= 0 && shape.error_rate <= 1;
 }
 
+/// Gzip that does not show its first field yet counts too, since no other format may be gzip.
 bool starts(byte_span file) {
-  return is_gzip(file) || (file.size() >= 8 && load_little<std::uint64_t>(file.data()) == 1);
+  if (!is_gzip(file)) return file.size() >= 8 && load_little<std::uint64_t>(file.data()) == 1;
+  std::uint64_t version = 0;
+  const std::size_t size = peek_inflated(file, std::as_writable_bytes(std::span(&version, 1)));
+  return size == 0 || version == 1;
 }
 
-/// Reads the header alone, so a gzip file of anything else is refused before it is inflated.
+dcso_shape shape_of(const file_header& header, bool gzip) {
+  dcso_shape shape{header.bits, header.hashes, header.capacity, header.error_rate, gzip};
+  if (header.version != 1 || !is_valid(shape)) {
+    throw_damaged("its header gives an impossible version, size, rate or number of hashes");
+  }
+  return shape;
+}
+
+std::uint64_t max_length(byte_span start) {
+  file_header header{};
+  if (peek_inflated(start, std::as_writable_bytes(std::span(&header, 1))) < sizeof header) {
+    if (start.size() > max_gzip_header) throw_damaged("its gzip stream is damaged");
+    return unknown_length;
+  }
+  const std::uint64_t plain =
+      sizeof header + 8 * words_for(shape_of(header, false).bits) + max_attached_data;
+  // Deflate's fixed codes take up to nine bits a byte.
+  return is_gzip(start) ? plain + plain / 8 : plain;
+}
+
 std::pair<dcso_shape, std::uint64_t> read_shape_and_count(inflating_reader& reader, bool gzip) {
   file_header header{};
-  const std::size_t size = reader.read(std::as_writable_bytes(std::span(&header, 1)));
-  if (header.version != 1)
-    throw_damaged("its gzip stream holds no DCSO filter (other formats must be decompressed)");
-  if (size != sizeof header) throw_damaged("it ends within the header");
-  const dcso_shape shape{header.bits, header.hashes, header.capacity, header.error_rate, gzip};
-  if (!is_valid(shape)) {
-    throw_damaged("its header gives an impossible size, rate or number of hashes");
+  if (reader.read(std::as_writable_bytes(std::span(&header, 1))) != sizeof header) {
+    throw_damaged("it ends within the header");
   }
+  const dcso_shape shape = shape_of(header, gzip);
   const std::uint64_t claimed = sizeof header + 8 * words_for(shape.bits);
   if (claimed > reader.max_size()) {
     throw_damaged("its header asks for " + std::to_string(claimed) + " bytes, more than it has");
@@ -167,7 +189,7 @@ void check(byte_span file) {
   read_shape_and_count(reader, is_gzip(file));
 }
 
-std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding) {
+std::unique_ptr<foreign_filter> read(const shared_bytes& file, key_encoding encoding) {
   inflating_reader reader(file.bytes);
   const auto [shape, count] = read_shape_and_count(reader, is_gzip(file.bytes));
   auto filter = std::make_unique<dcso_filter>(shape, encoding, count);
@@ -184,7 +206,7 @@ std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding
   std::array<std::byte, 4096> piece;
   while (const std::size_t size = reader.read(piece)) {
     filter->attached_data() += as_text(std::span(piece).first(size));
-    if (shape.gzip && filter->attached_data().size() > max_inflated_data) {
+    if (shape.gzip && filter->attached_data().size() > max_attached_data) {
       throw error(error_code::invalid_argument,
                   "it has more than 64 MiB of attached data inside gzip; decompress it first");
     }
@@ -219,6 +241,7 @@ constinit const foreign_format dcso_format{.name = "dcso",
                                            .encodings = encodings,
                                            .default_encoding = key_encoding::text,
                                            .starts = starts,
+                                           .max_length = max_length,
                                            .check = check,
                                            .read = read,
                                            .make = make};

@@ -9,6 +9,7 @@
 
 #include "base/number_text.hpp"
 #include "base/parallel.hpp"
+#include "formats/sizing.hpp"
 
 namespace maybeset::formats {
 namespace {
@@ -41,12 +42,29 @@ foreign_filter::foreign_filter(const foreign_format& format, geometry size, key_
       size_(size),
       encoding_(encoding),
       promise_(promise),
+      rate_limit_(promise.error_rate),
       memory_(size.words * 8),
       safe_count_(promise.capacity) {}
 
 void foreign_filter::use_in_place(shared_bytes words) {
   memory_ = core::bit_memory::mapped(words.bytes, nullptr);
   file_ = std::move(words.owner);
+}
+
+void foreign_filter::limit_rate(double error_rate) {
+  if (error_rate != 0) rate_limit_ = error_rate;
+  if (rate_limit_ == 0) rate_limit_ = implied_error_rate();
+  if (promise_.error_rate == 0 || rate_limit_ < promise_.error_rate) distrust_capacity();
+}
+
+double foreign_filter::implied_error_rate() const {
+  return rate_implied_by({size_.bits, size_.hashes});
+}
+
+std::string foreign_filter::purpose() const {
+  return rate_limit_ == promise_.error_rate
+             ? "was made for " + text_of(promise_)
+             : "is held to a rate of " + core::rate_text(rate_limit_);
 }
 
 bit_usage foreign_filter::usage_of(std::span<const std::uint64_t> words) const {
@@ -94,7 +112,10 @@ void foreign_filter::insert(const key_batch& keys, threads /*limit*/) {
   require_kind(keys);
   for_each_encoded(keys, 0, keys.size(), encoding_, [&](const key_chunk& chunk, std::size_t) {
     const bool within_capacity = saturating_sum(count_, chunk.size) <= safe_count_;
-    if (!records_promise() && (promise_.error_rate == 0 || within_capacity)) {
+    // Duplicates spend room here. Only new keys spend the reserve, so that there are enough of
+    // those between two measurements to pay for one.
+    const std::uint64_t reserve = size_.words / 8;
+    if (!records_promise() && (within_capacity || room() >= chunk.size + reserve)) {
       add(chunk);
       count_ += chunk.size;
     } else {
@@ -125,7 +146,7 @@ void foreign_filter::try_add_within_rate(key_chunk keys, bool* is_new) {
   find(keys, is_new);
   if (std::count(is_new, is_new + keys.size, false) != 0) {
     throw error(error_code::full,
-                "this " + std::string(format_->title) + " was made for " + text_of(promise_) +
+                "this " + std::string(format_->title) + " " + purpose() +
                     " and cannot grow, so more keys would break that rate; build a larger one, or "
                     "use maybeset's own format, which grows");
   }
@@ -133,7 +154,7 @@ void foreign_filter::try_add_within_rate(key_chunk keys, bool* is_new) {
 }
 
 std::uint64_t foreign_filter::room() {
-  if (promise_.error_rate == 0) return unlimited;
+  if (rate_limit_ == 0) return unlimited;
   const std::uint64_t limit = std::max(safe_count_, measured_limit_);
   if (count_ < limit) return limit - count_;
   if (full_) return 0;
@@ -148,7 +169,7 @@ double foreign_filter::keys_that_fit(double rate) const {
   // The rate is the fill to the power of the hashes, and a key sets at most so many bits. It sets
   // about half as many, so each measurement halves what is left, and there are few of them.
   const auto hashes = static_cast<double>(size_.hashes);
-  const double spare_fill = std::pow(promise_.error_rate, 1 / hashes) - std::pow(rate, 1 / hashes);
+  const double spare_fill = std::pow(rate_limit_, 1 / hashes) - std::pow(rate, 1 / hashes);
   return spare_fill * static_cast<double>(size_.bits) / hashes;
 }
 
@@ -197,11 +218,11 @@ void foreign_filter::merge(const any_filter& other) {
   const bool is_counted = records_promise() || theirs.promise_.error_rate != 0;
   const std::uint64_t count =
       saturating_sum(count_, is_counted ? theirs.count_ : saturating_sum(promise_.capacity, 1));
-  if (promise_.error_rate != 0 && count > safe_count_ && both != memory_) {
+  if (rate_limit_ != 0 && count > safe_count_ && both != memory_) {
     const double rate = usage_of(both.words()).error_rate;
-    if (rate > promise_.error_rate) {
+    if (rate > rate_limit_) {
       throw error(error_code::full, "the union would have a rate of " + core::rate_text(rate) +
-                                        ", but the filter was made for " + text_of(promise_) +
+                                        ", but the filter " + purpose() +
                                         "; build each part with the total as its capacity");
     }
   }

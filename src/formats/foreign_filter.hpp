@@ -25,8 +25,8 @@ struct bit_usage {
 /// One bit array in another system's format. A subclass says where a key's bits are and writes the
 /// file; the kinds of key, merging and keeping the rate are the same for all.
 ///
-/// It cannot grow. With a promise, it takes keys up to the capacity, and then only while the rate
-/// measured from the bits allows. The key that would break it throws; those before it stay in.
+/// It cannot grow. It takes keys up to a promised capacity, and then only while the rate measured
+/// from the bits is within its limit. The key that would break that throws; those before it stay.
 class foreign_filter : public any_filter {
  public:
   key_kind kind() const final { return kind_of(encoding_); }
@@ -45,6 +45,8 @@ class foreign_filter : public any_filter {
   void use_in_place(shared_bytes words);
   /// For a shape that cannot hold its capacity: the measured rate then decides on every key.
   void distrust_capacity() { safe_count_ = 0; }
+  /// For a filter from a file; see open_options::error_rate.
+  void limit_rate(double error_rate);
 
  protected:
   using named_numbers = std::vector<std::pair<std::string, std::uint64_t>>;
@@ -66,10 +68,14 @@ class foreign_filter : public any_filter {
   virtual void try_add(const key_chunk& keys, bool* is_new) = 0;
   virtual void find(const key_chunk& keys, bool* answers) const = 0;
   virtual bit_usage usage_of(std::span<const std::uint64_t> words) const;
-  /// How many more keys certainly keep a filter whose rate is now `rate` within the promise.
+  /// How many more keys certainly keep a filter whose rate is now `rate` within its limit.
   virtual double keys_that_fit(double rate) const;
+  /// The highest rate that a filter of this shape may have been made for.
+  virtual double implied_error_rate() const;
   /// Whether the file records the promise and count_, which must then be exact.
   virtual bool records_promise() const { return false; }
+
+  double rate_limit() const { return rate_limit_; }
 
   /// The inserts that set a bit, or more than that.
   std::uint64_t count_ = 0;
@@ -78,6 +84,7 @@ class foreign_filter : public any_filter {
   void require_kind(const key_batch& keys) const;
   void try_add_within_rate(key_chunk keys, bool* is_new);
   std::uint64_t room();
+  std::string purpose() const;
   /// Empty if the two can be combined.
   std::string difference_from(const any_filter& other) const;
   const foreign_filter& twin(const any_filter& other) const;
@@ -87,6 +94,7 @@ class foreign_filter : public any_filter {
   geometry size_;
   key_encoding encoding_;
   rate_promise promise_;
+  double rate_limit_;  // 0: there is none.
   core::bit_memory memory_;
   std::shared_ptr<const void> file_;  // Keeps words that are used in place alive.
   std::uint64_t safe_count_;          // The count_ up to which the size vouches for the rate.

@@ -14,6 +14,8 @@
 
 namespace maybeset::formats {
 
+class foreign_filter;
+
 /// So many keys at such a rate. A rate of 0 promises nothing.
 struct rate_promise {
   std::uint64_t capacity = 0;
@@ -30,10 +32,12 @@ struct foreign_format {
 
   /// Looks at the first bytes only. No two formats claim the same file.
   bool (*starts)(byte_span file);
+  /// As a length_rule, for a file that `starts` so.
+  std::uint64_t (*max_length)(byte_span start);
   /// Throws `damaged` unless the header is sound and fits the length. It allocates no filter.
   void (*check)(byte_span file);
   /// If the file has an owner, the filter may use its bytes in place, and is then read-only.
-  std::unique_ptr<any_filter> (*read)(const shared_bytes& file, key_encoding encoding);
+  std::unique_ptr<foreign_filter> (*read)(const shared_bytes& file, key_encoding encoding);
   /// An empty filter of a size that keeps the promise.
   std::unique_ptr<any_filter> (*make)(rate_promise promise, key_encoding encoding);
 

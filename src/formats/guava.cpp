@@ -91,16 +91,23 @@ bool starts(byte_span file) {
   return file.size() >= 2 && file[0] <= std::byte{1} && file[1] != std::byte{0};
 }
 
-guava_shape shape_in(byte_span file) {
-  if (file.size() < header_size) throw_damaged("it ends within the header");
+guava_shape header_of(byte_span file) {
   const guava_shape shape{load_big32(&file[2]), std::to_integer<unsigned>(file[1]),
                           std::to_integer<unsigned>(file[0])};
   if (!is_valid(shape)) throw_damaged("its header gives an impossible size");
-  require_length(file, header_size + 8 * shape.words);
   return shape;
 }
 
-std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding) {
+std::uint64_t max_length(byte_span start) {
+  return start.size() < header_size ? unknown_length : header_size + 8 * header_of(start).words;
+}
+
+guava_shape shape_in(byte_span file) {
+  require_length(file, max_length(file));
+  return header_of(file);
+}
+
+std::unique_ptr<foreign_filter> read(const shared_bytes& file, key_encoding encoding) {
   auto filter = filter_of(shape_in(file.bytes), encoding);
   read_big_words(file.bytes.subspan(header_size), filter->writable_words());
   return filter;
@@ -122,6 +129,7 @@ constinit const foreign_format guava_format{.name = "guava",
                                             .title = "Guava filter",
                                             .encodings = encodings,
                                             .starts = starts,
+                                            .max_length = max_length,
                                             .check = [](byte_span file) { shape_in(file); },
                                             .read = read,
                                             .make = make};

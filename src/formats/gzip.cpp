@@ -36,6 +36,17 @@ int advance(int (*step)(z_streamp, int), z_stream& stream, int flush, byte_span&
 
 bool is_gzip(byte_span file) { return as_text(file).starts_with("\x1f\x8b"); }
 
+std::size_t peek_inflated(byte_span file, std::span<std::byte> out) {
+  inflating_reader reader(file);
+  std::size_t size = 0;
+  try {
+    while (size < out.size() && reader.read(out.subspan(size, 1)) == 1) ++size;
+  } catch (const error&) {
+    return size;  // Reading the whole file reports the damage.
+  }
+  return size;
+}
+
 inflating_reader::inflating_reader(byte_span file) : rest_(file), max_size_(file.size()) {
   if (!is_gzip(file)) return;
   max_size_ *= max_deflate_ratio;

@@ -14,6 +14,10 @@ namespace maybeset::formats {
 
 bool is_gzip(byte_span file);
 
+/// Fills `out` with the first bytes of what is in a file, or in the start of one, inflated if it is
+/// gzip. Returns how many there were before any damage.
+std::size_t peek_inflated(byte_span file, std::span<std::byte> out);
+
 /// Reads a file from its start, inflating it if it is gzip, and never more than is asked for.
 class inflating_reader {
  public:

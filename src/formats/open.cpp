@@ -4,11 +4,12 @@
 #include <array>
 #include <vector>
 
-#include "formats/foreign_format.hpp"
+#include "formats/foreign_filter.hpp"
 #include "formats/native.hpp"
 #include "layout/sizing.hpp"
 #include "maybeset/core/stored_filter.hpp"
 #include "maybeset/parquet_file.hpp"
+#include "storage/compression.hpp"
 
 namespace maybeset {
 namespace {
@@ -25,6 +26,7 @@ const foreign_format* format_of(std::span<const std::byte> bytes) {
 }
 
 [[noreturn]] void throw_no_filter(std::span<const std::byte> bytes, std::string_view origin) {
+  storage::require_uncompressed(bytes, in_quotes(origin));
   const char* reason =
       " is not a filter in maybeset's, Parquet's, Guava's, Spark's or DCSO's format";
   if (bytes.empty()) reason = " is empty, so it is not a filter";
@@ -32,6 +34,16 @@ const foreign_format* format_of(std::span<const std::byte> bytes) {
     reason = " is a serialized Java object, not a filter file; save the filter with writeTo()";
   }
   formats::throw_damaged(in_quotes(origin) + reason);
+}
+
+std::uint64_t max_length(std::span<const std::byte> start, std::string_view origin) {
+  constexpr std::size_t longest_magic = 8;
+  // A Parquet data file has no header: all that describes it is at its end.
+  if (start.size() < longest_magic || is_parquet_file(start)) return unknown_length;
+  if (core::has_native_magic(start)) return core::stored_length(start, origin);
+  const foreign_format* const format = format_of(start);
+  if (format == nullptr) throw_no_filter(start, origin);
+  return formats::naming_the_file(origin, format->title, [&] { return format->max_length(start); });
 }
 
 template <class Use>
@@ -55,8 +67,13 @@ std::span<const std::string_view> format_names() {
   return names;
 }
 
+shared_bytes read_filter_file(const std::filesystem::path& path) {
+  return read_file(path, max_length);
+}
+
 std::unique_ptr<any_filter> open_filter(const shared_bytes& file, std::string_view origin,
                                         const open_options& options) {
+  if (options.error_rate != 0) core::require_error_rate(options.error_rate);
   if (is_parquet_file(file.bytes)) {
     if (options.without_keys && options.parquet_column.empty()) {
       throw error(error_code::invalid_argument,
@@ -76,15 +93,17 @@ std::unique_ptr<any_filter> open_filter(const shared_bytes& file, std::string_vi
   if (format == nullptr) throw_no_filter(file.bytes, origin);
   return formats::naming_the_file(origin, format->title, [&] {
     format->check(file.bytes);  // Damage matters more than a missing key type.
-    return format->read({file.bytes, options.map ? file.owner : nullptr},
-                        options.without_keys ? format->encoding_for(options.key_type)
-                                             : format->known_encoding_for(options.key_type));
+    auto filter = format->read({file.bytes, options.map ? file.owner : nullptr},
+                               options.without_keys ? format->encoding_for(options.key_type)
+                                                    : format->known_encoding_for(options.key_type));
+    filter->limit_rate(options.error_rate);
+    return filter;
   });
 }
 
 std::unique_ptr<any_filter> open_filter(const std::filesystem::path& path,
                                         const open_options& options) {
-  return open_filter(read_file(path), path.string(), options);
+  return open_filter(read_filter_file(path), path.string(), options);
 }
 
 std::unique_ptr<any_filter> filter_from_bytes(std::span<const std::byte> bytes,

@@ -7,6 +7,7 @@
 #include "formats/parquet_column.hpp"
 #include "formats/parquet_filter.hpp"
 #include "formats/parquet_footer.hpp"
+#include "storage/compression.hpp"
 
 namespace maybeset {
 namespace {
@@ -14,6 +15,18 @@ namespace {
 using formats::byte_span;
 
 constexpr std::string_view title = "Parquet data file";
+
+void require_parquet(byte_span file, std::string_view origin) {
+  if (is_parquet_file(file)) return;
+  storage::require_uncompressed(file, in_quotes(origin));
+  throw error(error_code::damaged, in_quotes(origin) + " is not a " + std::string(title));
+}
+
+std::uint64_t max_length(byte_span start, std::string_view origin) {
+  constexpr std::size_t magic_size = 4;
+  if (start.size() >= magic_size) require_parquet(start, origin);
+  return unknown_length;
+}
 
 byte_span blocks_of(byte_span filter) {
   return filter.empty() ? filter : formats::split_blocks_in(filter).value_or(byte_span());
@@ -60,12 +73,10 @@ bool is_parquet_file(std::span<const std::byte> bytes) {
 }
 
 parquet_file::parquet_file(const std::filesystem::path& path)
-    : parquet_file(read_file(path), path.string()) {}
+    : parquet_file(read_file(path, max_length), path.string()) {}
 
 parquet_file::parquet_file(shared_bytes file, std::string_view origin) {
-  if (!is_parquet_file(file.bytes)) {
-    throw error(error_code::damaged, in_quotes(origin) + " is not a " + std::string(title));
-  }
+  require_parquet(file.bytes, origin);
   formats::parquet_footer footer = formats::naming_the_file(
       origin, title, [&] { return formats::read_parquet_footer(file.bytes); });
   std::vector<parquet_column> columns;

@@ -53,6 +53,13 @@ class parquet_filter final : public foreign_filter {
   bit_usage usage_of(std::span<const std::uint64_t> words) const override {
     return usage_of_split_blocks(std::as_bytes(words));
   }
+  /// Every filter has eight hashes, so they imply nothing. This is parquet-java's default too.
+  double implied_error_rate() const override { return default_error_rate; }
+  /// Blocks fill unevenly, so at low rates the rate rises faster than the mean fill would have it.
+  double keys_that_fit(double rate) const override {
+    const double if_even = foreign_filter::keys_that_fit(rate);
+    return std::min(if_even, 1 + if_even / 4);
+  }
 
   /// The kernels hash integers themselves, while they wait for memory.
   static core::split_block_keys for_kernel(const key_chunk& keys, hash_chunk& hashes) {
@@ -79,16 +86,46 @@ bool is_valid_size(std::uint64_t size_in_bytes) {
   return size_in_bytes != 0 && size_in_bytes <= INT32_MAX && size_in_bytes % block_bytes == 0;
 }
 
-bool starts(byte_span file) { return as_text(file).starts_with('\x15'); }
+struct filter_header {
+  byte_span rest;  // All that follows it.
+  std::uint64_t size = 0;
+};
 
-byte_span blocks_in_bare(byte_span file) {
-  const std::optional<byte_span> blocks = split_blocks_in(file);
-  if (!blocks) throw_damaged("its algorithm, hash or compression is unknown");
-  require_length(file, static_cast<std::uint64_t>(blocks->data() - file.data()) + blocks->size());
-  return *blocks;
+/// Nothing if the algorithm, hash or compression is unknown.
+std::optional<filter_header> header_of(byte_span bytes) {
+  thrift_reader header(bytes);
+  std::uint64_t size = 0;
+  std::array<std::int64_t, 3> choices{};  // Of algorithm, hash and compression.
+  header.fields([&](std::int64_t field) {
+    if (field == 1) size = static_cast<std::uint64_t>(header.integer());
+    if (field >= 2 && field <= 4) header.fields([&](std::int64_t id) { choices[field - 2] = id; });
+  });
+  if (std::ranges::count(choices, 0) != 0) throw_damaged("a filter's header is incomplete");
+  if (std::ranges::count(choices, 1) != 3) return std::nullopt;
+  if (!is_valid_size(size)) throw_damaged("a filter's header gives an impossible size");
+  return filter_header{header.rest(), size};
 }
 
-std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding) {
+bool starts(byte_span file) { return as_text(file).starts_with('\x15'); }
+
+std::uint64_t length_of_bare(byte_span start) {
+  const std::optional<filter_header> header = header_of(start);
+  if (!header) throw_damaged("its algorithm, hash or compression is unknown");
+  return start.size() - header->rest.size() + header->size;
+}
+
+std::uint64_t max_length(byte_span start) {
+  // Today's headers have at most 19 bytes, but Thrift lets writers add fields.
+  constexpr std::size_t longest_header = 1024;
+  return start.size() < longest_header ? unknown_length : length_of_bare(start);
+}
+
+byte_span blocks_in_bare(byte_span file) {
+  require_length(file, length_of_bare(file));
+  return split_blocks_in(file).value_or(byte_span());
+}
+
+std::unique_ptr<foreign_filter> read(const shared_bytes& file, key_encoding encoding) {
   const byte_span blocks = blocks_in_bare(file.bytes);
   auto filter = std::make_unique<parquet_filter>(blocks.size(), encoding);
   std::ranges::copy(blocks, filter->writable_blocks().begin());
@@ -111,26 +148,19 @@ constinit const foreign_format parquet_format{.name = "parquet",
                                               .type = "split-block",
                                               .encodings = encodings,
                                               .starts = starts,
+                                              .max_length = max_length,
                                               .check = [](byte_span file) { blocks_in_bare(file); },
                                               .read = read,
                                               .make = make};
 
 std::optional<byte_span> split_blocks_in(byte_span bytes) {
-  thrift_reader header(bytes);
-  std::uint64_t size = 0;
-  std::array<std::int64_t, 3> choices{};  // Of algorithm, hash and compression.
-  header.fields([&](std::int64_t field) {
-    if (field == 1) size = static_cast<std::uint64_t>(header.integer());
-    if (field >= 2 && field <= 4) header.fields([&](std::int64_t id) { choices[field - 2] = id; });
-  });
-  if (std::ranges::count(choices, 0) != 0) throw_damaged("a filter's header is incomplete");
-  if (std::ranges::count(choices, 1) != 3) return std::nullopt;
-  if (!is_valid_size(size)) throw_damaged("a filter's header gives an impossible size");
-  if (size > header.rest().size()) {
-    throw_damaged("a filter's header asks for " + std::to_string(size) + " bytes, and only " +
-                  std::to_string(header.rest().size()) + " follow");
+  const std::optional<filter_header> header = header_of(bytes);
+  if (!header) return std::nullopt;
+  if (header->size > header->rest.size()) {
+    throw_damaged("a filter's header asks for " + std::to_string(header->size) +
+                  " bytes, and only " + std::to_string(header->rest.size()) + " follow");
   }
-  return header.rest().first(size);
+  return header->rest.first(header->size);
 }
 
 bit_usage usage_of_split_blocks(byte_span blocks) {

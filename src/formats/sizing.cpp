@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numbers>
 
 namespace maybeset::formats {
 namespace {
@@ -11,11 +13,15 @@ constexpr double bad_luck = 3;
 /// The share of the rate that the models may spend; the rest covers what they leave out.
 constexpr double modelled_share = 0.98;
 
-double classic_rate(double keys, double bits, double hashes, probing probes) {
+double unlucky_fill(double keys, double bits, double hashes, double deviations) {
   const double load = keys * hashes / bits;
   const double empty = std::exp(-load);
   const double deviation = std::sqrt(std::max(0.0, empty * (1 - (1 + load) * empty)) / bits);
-  const double fill = std::min({1 - empty + bad_luck * deviation, load, 1.0});
+  return std::min({1 - empty + deviations * deviation, load, 1.0});
+}
+
+double classic_rate(double keys, double bits, double hashes, probing probes) {
+  const double fill = unlucky_fill(keys, bits, hashes, bad_luck);
   const double rate = std::pow(fill, hashes) + keys * 0x1p-64;
   if (probes == probing::independent || hashes == 1) return rate;
   // A step that comes back to the start tests one or two bits only, and a key with a member's step
@@ -48,7 +54,9 @@ double split_block_rate(double keys, double blocks) {
 std::optional<classic_size> classic_size_for(rate_promise promise, probing probes,
                                              std::uint64_t max_bits) {
   std::optional<classic_size> best;
+  const auto implying = static_cast<std::uint64_t>(std::lround(-std::log2(promise.error_rate)));
   for (std::uint64_t hashes = 1; hashes <= 64; ++hashes) {
+    if (probes == probing::double_hashing && hashes != implying) continue;
     const auto holds = [&](std::uint64_t bits) {
       return classic_rate(static_cast<double>(promise.capacity), static_cast<double>(bits),
                           static_cast<double>(hashes),
@@ -63,6 +71,19 @@ std::optional<classic_size> classic_size_for(rate_promise promise, probing probe
     best = {enough, hashes};
   }
   return best;
+}
+
+double rate_implied_by(classic_size size) {
+  const auto bits = static_cast<double>(size.bits);
+  const auto hashes = static_cast<double>(size.hashes);
+  // The bits were rounded down, and the hashes may have been rounded up by a half.
+  const double capacity =
+      std::max(1.0, std::floor((bits + 1) * std::numbers::ln2 / (hashes - 0.5)));
+  // The last key is taken only if there is room for all its bits.
+  const double fill =
+      unlucky_fill(capacity - 1, bits, hashes, bad_luck + 1) + (hashes + 0.5) / bits;
+  // A rate of 0 would set no limit.
+  return std::clamp(std::pow(fill, hashes), std::numeric_limits<double>::min(), 1.0);
 }
 
 std::optional<std::uint64_t> split_blocks_for(rate_promise promise, std::uint64_t max_blocks) {

@@ -86,18 +86,27 @@ bool starts(byte_span file) {
   return file.size() >= 4 && (load_big32(file.data()) == 1 || load_big32(file.data()) == 2);
 }
 
-spark_shape shape_in(byte_span file) {
+std::size_t header_size(byte_span file) { return load_big32(file.data()) == 1 ? 12 : 16; }
+
+spark_shape header_of(byte_span file) {
   const std::uint32_t version = load_big32(file.data());
-  const std::size_t header_size = version == 1 ? 12 : 16;
-  if (file.size() < header_size) throw_damaged("it ends within the header");
-  const spark_shape shape{load_big32(&file[header_size - 4]), load_big32(&file[4]), version,
+  const spark_shape shape{load_big32(&file[header_size(file) - 4]), load_big32(&file[4]), version,
                           version == 1 ? 0 : static_cast<std::int32_t>(load_big32(&file[8]))};
   if (!is_valid(shape)) throw_damaged("its header gives an impossible size or number of hashes");
-  require_length(file, header_size + 8 * shape.words);
   return shape;
 }
 
-std::unique_ptr<any_filter> read(const shared_bytes& file, key_encoding encoding) {
+std::uint64_t max_length(byte_span start) {
+  if (start.size() < header_size(start)) return unknown_length;
+  return header_size(start) + 8 * header_of(start).words;
+}
+
+spark_shape shape_in(byte_span file) {
+  require_length(file, max_length(file));
+  return header_of(file);
+}
+
+std::unique_ptr<foreign_filter> read(const shared_bytes& file, key_encoding encoding) {
   const spark_shape shape = shape_in(file.bytes);
   auto filter = filter_of(shape, encoding);
   read_big_words(file.bytes.last(8 * shape.words), filter->writable_words());
@@ -125,6 +134,7 @@ constinit const foreign_format spark_format{.name = "spark",
                                             .title = "Spark filter",
                                             .encodings = encodings,
                                             .starts = starts,
+                                            .max_length = max_length,
                                             .check = [](byte_span file) { shape_in(file); },
                                             .read = read,
                                             .make = make};

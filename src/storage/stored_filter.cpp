@@ -11,6 +11,7 @@
 #include "maybeset/error.hpp"
 #include "maybeset/options.hpp"
 #include "storage/checksums.hpp"
+#include "storage/compression.hpp"
 
 namespace maybeset::core {
 namespace {
@@ -63,25 +64,42 @@ std::uint64_t size_of(const array_header& array) {
   return bits > (std::uint64_t{1} << 56) ? 0 : static_cast<std::uint64_t>((bits + 63) / 64 * 8);
 }
 
+bool is_known(const fixed_fields& fields) {
+  return fields.type >= filter_type::growing && fields.type <= filter_type::window &&
+         fields.kind <= key_kind::custom && fields.wide <= 1;
+}
+
 bool makes_sense(const fixed_fields& fields) {
   const bool rate_is_valid = fields.error_rate == 0 || (fields.error_rate >= min_error_rate &&
                                                         fields.error_rate <= max_error_rate);
-  return fields.type >= filter_type::growing && fields.type <= filter_type::window &&
-         fields.kind <= key_kind::custom && fields.wide <= 1 && rate_is_valid &&
-         (fields.name_length == 0 || fields.kind == key_kind::custom) &&
+  return rate_is_valid && (fields.name_length == 0 || fields.kind == key_kind::custom) &&
          fields.capacity <= key_count::max;
 }
 
-/// A file whose header is whole and whose length is right.
+/// The checksums hold, so the file is as its writer meant it.
+[[noreturn]] void refuse_unknown(const std::string& file_name, std::string_view what) {
+  throw error(error_code::damaged,
+              file_name + " needs a newer release of maybeset, or was written wrongly: " +
+                  std::string(what));
+}
+
+/// A file, or its start, whose header is sound as far as it goes.
 class file_reader {
  public:
   file_reader(const shared_bytes& file, std::string_view origin)
       : file_(file), name_(origin.empty() ? "the data" : in_quotes(origin)) {
-    read_header();
-    check_length();
+    if (read_header()) measure();
   }
 
+  /// What the header calls for, or unknown_length if the bytes end inside it.
+  std::uint64_t length() const { return length_; }
+
   stored_filter read(open_mode mode) const {
+    require(length_ != unknown_length, "it ends inside its header");
+    if (file_.bytes.size() != length_) {
+      refuse_damaged(name_, "it has " + std::to_string(file_.bytes.size()) +
+                                " bytes where its header calls for " + std::to_string(length_));
+    }
     const auto* const name = reinterpret_cast<const char*>(&file_.bytes[fields_.name_offset()]);
     key_hasher hasher(fields_.kind, fields_.seed, std::string(name, fields_.name_length));
     hasher.set_wide(fields_.wide != 0);
@@ -111,32 +129,36 @@ class file_reader {
     if (!holds) refuse_damaged(name_, what);
   }
 
-  void read_header() {
+  /// False if the bytes end inside it.
+  bool read_header() {
     const byte_span bytes = file_.bytes;
     if (!has_native_magic(bytes)) {
+      storage::require_uncompressed(bytes, name_);
       throw error(error_code::damaged,
                   name_ + (bytes.empty() ? " is empty, and so" : " is") + " not a maybeset filter");
     }
-    require(bytes.size() >= sizeof fields_, "it ends inside its header");
+    if (bytes.size() < sizeof fields_) return false;
     fields_ = read_at<fixed_fields>(bytes, 0);
     if (fields_.version != format_version) {
       throw error(error_code::damaged, name_ + " has format version " +
                                            std::to_string(fields_.version) +
-                                           ": it is damaged, or needs a newer release of maybeset");
+                                           ": it needs a newer release of maybeset, or is damaged");
     }
     require(fields_.array_count >= 1 && fields_.array_count <= max_arrays, "its header is invalid");
     const std::uint64_t size = header_size(fields_);
-    require(bytes.size() >= size, "it ends inside its header");
+    if (bytes.size() < size) return false;
     header_checksum_ = read_at<std::uint64_t>(bytes, size - 8);
     require(header_checksum_ == checksum(bytes.first(size - 8), 0),
             "its header fails its checksum");
-    require(makes_sense(fields_), "its header is invalid");
+    if (!is_known(fields_)) refuse_unknown(name_, "its type, kind of key or hash is unknown");
+    if (!makes_sense(fields_)) refuse_unknown(name_, "a field of its header is out of range");
     for (std::uint64_t i = 0; i < fields_.array_count; ++i) {
       arrays_.push_back(read_at<array_header>(bytes, sizeof fields_ + i * sizeof(array_header)));
     }
+    return true;
   }
 
-  void check_length() {
+  void measure() {
     checksums_offset_ = header_size(fields_);
     std::uint64_t chunks = 0;
     for (const array_header& array : arrays_) {
@@ -144,11 +166,7 @@ class file_reader {
       checksums_offset_ += padded(size_of(array));
       chunks += chunk_count(size_of(array));
     }
-    const std::uint64_t expected = checksums_offset_ + 8 * chunks;
-    if (file_.bytes.size() != expected) {
-      refuse_damaged(name_, "it has " + std::to_string(file_.bytes.size()) +
-                                " bytes where its header calls for " + std::to_string(expected));
-    }
+    length_ = checksums_offset_ + 8 * chunks;
   }
 
   const shared_bytes& file_;
@@ -157,6 +175,7 @@ class file_reader {
   std::vector<array_header> arrays_;
   std::uint64_t header_checksum_ = 0;
   std::uint64_t checksums_offset_ = 0;
+  std::uint64_t length_ = unknown_length;
 };
 
 /// All but the checksum.
@@ -194,6 +213,12 @@ bool has_native_magic(byte_span bytes) {
   return bytes.size() >= magic.size() && std::memcmp(bytes.data(), magic.data(), magic.size()) == 0;
 }
 
+std::uint64_t stored_length(byte_span start, std::string_view origin) {
+  if (start.size() < magic.size()) return unknown_length;
+  const shared_bytes file{start, nullptr};
+  return file_reader(file, origin).length();
+}
+
 stored_filter read_stored(const shared_bytes& file, open_mode mode, std::string_view origin) {
   return file_reader(file, origin).read(mode);
 }
@@ -222,7 +247,7 @@ void write_stored(const filter_header& header, std::span<const array_view> array
 }
 
 void require_stored(bool holds, std::string_view what) {
-  if (!holds) refuse_damaged("the filter", what);
+  if (!holds) refuse_unknown("the filter", what);
 }
 
 void require_type(const stored_filter& stored, filter_type type) {

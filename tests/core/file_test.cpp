@@ -125,7 +125,6 @@ TEST_F(File, FieldsThatContradictEachOtherAreRefused) {
            [](auto& stored) { stored.header.error_rate = 0; },
            [](auto& stored) { stored.header.error_rate = 0.9; },
            [](auto& stored) { stored.header.state = 1; },
-           [](auto& stored) { stored.header.type = core::filter_type{9}; },
            [](auto& stored) {
              stored.arrays[0].header = {8, 1, 64, 0};
            },
@@ -133,6 +132,19 @@ TEST_F(File, FieldsThatContradictEachOtherAreRefused) {
        }) {
     EXPECT_THAT([&] { integers::from_bytes(with_lie(whole, change)); },
                 fails_with(error_code::damaged));
+  }
+}
+
+TEST_F(File, ASoundFileThatIsNotUnderstoodNeedsANewerRelease) {
+  const std::vector<std::byte> whole = with_keys(10, 5).to_bytes();
+  for (const lie& change : std::vector<lie>{
+           [](auto& stored) { stored.header.type = core::filter_type{9}; },
+           [](auto& stored) { stored.header.hasher = core::key_hasher(key_kind{9}); },
+           [](auto& stored) { stored.header.error_rate = 1e-20; },
+           [](auto& stored) { stored.arrays[0].header.tag = 7; },
+       }) {
+    EXPECT_THAT([&] { integers::from_bytes(with_lie(whole, change)); },
+                fails_with(error_code::damaged, "needs a newer release"));
   }
 }
 

@@ -1,17 +1,11 @@
-#include "formats/gzip.hpp"
 #include "formats/support.hpp"
+#include "maybeset/filter.hpp"
+#include "maybeset/parquet_file.hpp"
 
 namespace maybeset::test {
 namespace {
 
 using namespace std::string_literals;
-
-std::string gzipped(const std::string& plain) {
-  std::string file;
-  formats::write_gzip([&](auto bytes) { file += text_of(bytes); },
-                      [&](const byte_sink& sink) { sink(bytes_of(plain)); });
-  return file;
-}
 
 /// A DCSO file of one word, with another value in one field of its header.
 std::string dcso_with(std::size_t field, std::uint64_t value) {
@@ -89,7 +83,7 @@ TEST(SlowDamage, GzipBombsAreRefused) {
   const std::string megabyte = gzipped(std::string(1 << 20, '\0'));
   std::string gigabyte;
   for (int i = 0; i < 1024; ++i) gigabyte += megabyte;
-  EXPECT_THAT([&] { load(gigabyte); }, fails_with(error_code::damaged, "no DCSO filter"));
+  EXPECT_THAT([&] { load(gigabyte); }, fails_with(error_code::damaged, "compressed with gzip"));
   EXPECT_THAT([&] { load(gzipped(dcso_with(0, 1)) + gigabyte); },
               fails_with(error_code::invalid_argument, "64 MiB"));
 }
@@ -103,6 +97,23 @@ TEST(Recognition, DataFilesAreNoFilters) {
   }
   EXPECT_FALSE(is_filter_file(bytes_of(golden_file("parquet/java.parquet"))));
   EXPECT_THAT([] { load("\xac\xed\0\5"s); }, fails_with(error_code::damaged, "writeTo"));
+}
+
+TEST(Recognition, ACompressedFilterIsSaidToBeCompressed) {
+  std::vector<std::pair<std::string, std::string>> files{
+      {"\x28\xb5\x2f\xfd----", "zstd"}, {"\x5f\x2a\x4d\x18----", "zstd"},
+      {"\xfd\x37zXZ\0--"s, "xz"},       {"BZh91AY&SY", "bzip2"},
+      {"\x04\x22\x4d\x18----", "lz4"},  {"PK\3\4----", "zip"},
+      {"7z\xbc\xaf\x27\x1c--", "7z"}};
+  for (const char* format : {"maybeset", "parquet", "guava", "spark"}) {
+    files.emplace_back(gzipped(file_of(*filter_with(format, 20, {}))), "gzip");
+  }
+  for (const auto& file : files) {
+    const auto says_so = fails_with(error_code::damaged, "is compressed with " + file.second);
+    EXPECT_THAT([&] { load(file.first); }, says_so);
+    EXPECT_THAT([&] { filter<int>::from_bytes(bytes_of(file.first)); }, says_so);
+    EXPECT_THAT([&] { parquet_file({bytes_of(file.first), nullptr}, "f"); }, says_so);
+  }
 }
 
 TEST(Recognition, EveryFormatIsSavedAndOpenedAsItself) {

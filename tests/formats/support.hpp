@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/gzip.hpp"
 #include "maybeset/foreign_shapes.hpp"
 #include "maybeset/open.hpp"
 #include "support/helpers.hpp"
@@ -24,6 +25,13 @@ inline std::span<const std::byte> bytes_of(const std::string& text) {
 
 inline std::string text_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+inline std::string gzipped(const std::string& plain) {
+  std::string file;
+  formats::write_gzip([&](auto bytes) { file += text_of(bytes); },
+                      [&](const byte_sink& sink) { sink(bytes_of(plain)); });
+  return file;
 }
 
 inline std::string golden_file(const std::string& name) {

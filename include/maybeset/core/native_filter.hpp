@@ -13,8 +13,7 @@ struct layer_usage;
 
 /// What the filters in our own format share: a header, and calls for one key at a time.
 ///
-/// Each subclass is final, so its single-key calls inline, and has a constructor from a
-/// stored_filter.
+/// Each subclass has a constructor from a stored_filter.
 class native_filter : public any_filter {
  public:
   const filter_header& header() const { return header_; }
@@ -35,6 +34,8 @@ class native_filter : public any_filter {
  protected:
   explicit native_filter(filter_header header) : header_(std::move(header)) {}
 
+  /// The rate that a union must keep; 0 if there is none.
+  virtual double rate_limit() const { return header_.error_rate; }
   /// The part of info() that needs no look at the bits.
   filter_info basic_info() const;
   /// info() for bits in the cache-line layout.

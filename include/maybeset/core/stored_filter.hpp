@@ -58,6 +58,8 @@ struct stored_filter {
 enum class open_mode { copy, map };
 
 bool has_native_magic(std::span<const std::byte> bytes);
+/// The length_rule of our format.
+std::uint64_t stored_length(std::span<const std::byte> start, std::string_view origin);
 
 /// The one validator. It checks lengths and checksums; what the fields mean is for the type's
 /// constructor to check. `origin` names the file in messages.

@@ -71,12 +71,12 @@ class typed_filter {
   std::vector<std::byte> to_bytes() const { return core_.to_bytes(); }
 
   static Self load(const std::filesystem::path& path) {
-    return open(read_file(path), open_mode::copy, path.native());
+    return open(read_file(path, stored_length), open_mode::copy, path.native());
   }
   /// Read-only and shared between processes. Bytes are verified when first needed, so a lookup
   /// may throw. A copy of the result is writable.
   static Self map(const std::filesystem::path& path) {
-    return open(read_file(path), open_mode::map, path.native());
+    return open(read_file(path, stored_length), open_mode::map, path.native());
   }
   static Self from_bytes(std::span<const std::byte> bytes) {
     return open({bytes, nullptr}, open_mode::copy, {});
