@@ -29,11 +29,12 @@ std::optional<struct stat> replaceable(int folder, const char* name, const fs::p
   return status;
 }
 
-/// Unlike fs::canonical, this follows a link to a file that does not exist yet.
+/// Unlike fs::canonical, this follows a link to a file that does not exist yet. A relative path
+/// stays so, since we may have no right to search the folders above the working one.
 fs::path follow_links(const fs::path& path) {
   constexpr int most_links = 40;  // The kernel's own limit.
   std::error_code failure;
-  fs::path real = fs::absolute(path, failure);
+  fs::path real = path;
   for (int links = 0; !failure && links <= most_links; ++links) {
     const fs::file_status status = fs::symlink_status(real, failure);
     if (fs::is_symlink(status)) {
@@ -51,11 +52,15 @@ destination::destination(fs::path path) : path_(std::move(path)) {
   require_usable_name("write", path_);
   // The kernel goes first: it sees where /dev/stdout leads, and refuses links planted in /tmp.
   replaceable(AT_FDCWD, path_.c_str(), path_);
-  real_path_ = follow_links(path_);
-  name_ = real_path_.filename();
-  const fs::path parent = real_path_.parent_path();
-  folder_ = descriptor(
-      uninterrupted([&] { return open(parent.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); }));
+  const fs::path real = follow_links(path_);
+  name_ = real.filename();
+  const fs::path parent = real.has_parent_path() ? real.parent_path() : ".";
+  const auto open_folder = [&](int access) {
+    return descriptor(
+        uninterrupted([&] { return open(parent.c_str(), access | O_DIRECTORY | O_CLOEXEC); }));
+  };
+  folder_ = open_folder(O_RDONLY);
+  if (!folder_ && errno == EACCES) folder_ = open_folder(O_PATH);  // It need not be listable.
   if (folder_) return;
   if (errno == ENOENT) fail("write", path_, ENOENT, "its folder does not exist; create it first");
   fail("write", path_);

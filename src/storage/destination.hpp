@@ -20,7 +20,6 @@ class destination {
 
   /// As the user gave it.
   const std::filesystem::path& path() const { return path_; }
-  const std::filesystem::path& real_path() const { return real_path_; }
   int folder() const { return folder_.get(); }
   const char* name() const { return name_.c_str(); }
 
@@ -31,7 +30,6 @@ class destination {
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path real_path_;
   std::string name_;
   descriptor folder_;
 };

@@ -3,7 +3,9 @@
 #include <sys/xattr.h>
 
 #include <cstdio>
+#include <cstring>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <vector>
 
@@ -19,6 +21,9 @@ using storage::descriptor;
 using storage::destination;
 using storage::fail;
 using storage::uninterrupted;
+
+constexpr const char* access_list = "system.posix_acl_access";
+constexpr std::size_t max_attribute_size = 65536;  // Of a value, and of the list of names.
 
 /// The file's next contents, hidden beside it. Only the lock's holder makes one, so its name can be
 /// fixed, and each save clears away what a killed one left.
@@ -46,13 +51,15 @@ class draft {
     }
   }
 
-  /// Gives access to those who had it to the old file, and to nobody else.
-  void inherit_access(const struct stat& old) {
+  /// Takes the old file's attributes, and gives access to those who had it, and to nobody else.
+  void inherit(const struct stat& old) {
+    const descriptor old_file = open_old_file();
+    inherit_attributes(old_file);
     mode_t mode = old.st_mode & 07777;
     const bool keeps_group = change_owner(old.st_uid, old.st_gid) || change_owner(-1, old.st_gid);
     // Our own group gets no more than strangers had.
     if (!keeps_group) mode &= ~S_IRWXG | ((mode & S_IRWXO) << 3);
-    inherit_access_list();
+    inherit_access_list(old_file);
     // File systems without permissions, such as FAT, refuse.
     check(fchmod(file_.get(), mode) == 0 || errno == EPERM || errno == ENOTSUP);
   }
@@ -67,6 +74,8 @@ class draft {
     published_ = true;
     // EINVAL: this file system has no way to sync a folder.
     if (uninterrupted([&] { return fsync(target_.folder()); }) == 0 || errno == EINVAL) return;
+    // A folder that we may not list cannot be synced alone.
+    if (errno == EBADF) return sync();
     const int cause = errno;
     fail("sync the folder of", target_.path(), cause,
          std::generic_category().message(cause) +
@@ -87,18 +96,49 @@ class draft {
     return false;
   }
 
-  /// With an ACL, the mode's group bits are only a mask: the mode alone would let others in.
-  void inherit_access_list() {
-    constexpr const char* attribute = "system.posix_acl_access";
-    std::vector<char> list(65536);  // The most that an attribute holds.
-    const ssize_t size = getxattr(target_.real_path().c_str(), attribute, list.data(), list.size());
-    if (size >= 0) {
-      check(fsetxattr(file_.get(), attribute, list.data(), static_cast<std::size_t>(size), 0) == 0);
-    } else if (errno != ENOTSUP) {
-      check(errno == ENODATA);
-      // The draft may have taken the folder's default list.
-      check(fremovexattr(file_.get(), attribute) == 0 || errno == ENODATA);
+  /// Only for its attributes, so either kind of access will do.
+  descriptor open_old_file() const {
+    const auto open_with = [&](int access) {
+      return descriptor(uninterrupted([&] {
+        return openat(target_.folder(), target_.name(), access | O_NONBLOCK | O_CLOEXEC);
+      }));
+    };
+    descriptor old_file = open_with(O_RDONLY);
+    if (!old_file && errno == EACCES) old_file = open_with(O_WRONLY);
+    check(static_cast<bool>(old_file));
+    return old_file;
+  }
+
+  /// If it fails, errno says why.
+  bool copy_attribute(const descriptor& old_file, const char* name) {
+    std::vector<char> value(max_attribute_size);
+    const ssize_t size = fgetxattr(old_file.get(), name, value.data(), value.size());
+    return size >= 0 &&
+           fsetxattr(file_.get(), name, value.data(), static_cast<std::size_t>(size), 0) == 0;
+  }
+
+  /// Those that are for us to set, and that do not vouch for the old contents.
+  void inherit_attributes(const descriptor& old_file) {
+    std::vector<char> names(max_attribute_size);
+    const ssize_t size = flistxattr(old_file.get(), names.data(), names.size());
+    check(size >= 0 || errno == ENOTSUP);
+    for (const char* at = names.data(); at - names.data() < size; at += std::strlen(at) + 1) {
+      const std::string_view name = at;
+      if (name == access_list || name == "security.capability" || name == "security.ima" ||
+          name == "security.evm") {
+        continue;
+      }
+      check(copy_attribute(old_file, at) || errno == EPERM || errno == EACCES || errno == ENOTSUP ||
+            errno == ENODATA);
     }
+  }
+
+  /// With an ACL, the mode's group bits are only a mask: the mode alone would let others in.
+  void inherit_access_list(const descriptor& old_file) {
+    if (copy_attribute(old_file, access_list) || errno == ENOTSUP) return;
+    check(errno == ENODATA);
+    // The draft may have taken the folder's default list.
+    check(fremovexattr(file_.get(), access_list) == 0 || errno == ENODATA);
   }
 
   const destination& target_;
@@ -132,7 +172,7 @@ void locked_file::replace(const std::function<void(const byte_sink&)>& write) {
   // The old file may be private, so the draft is too until it has the old file's permissions.
   draft next(state_->target, old ? 0600 : 0666);
   write([&](std::span<const std::byte> bytes) { next.append(bytes); });
-  if (old) next.inherit_access(*old);
+  if (old) next.inherit(*old);
   next.sync_and_close();
   state_->lock.require_held();
   next.publish();

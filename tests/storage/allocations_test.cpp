@@ -1,4 +1,5 @@
 // The linker routes the library's allocations through here, and each large one is failed in turn.
+// Mappings of files come this way too.
 
 #include <sys/mman.h>
 
@@ -11,6 +12,7 @@
 #include "maybeset/counting_filter.hpp"
 #include "maybeset/filter.hpp"
 #include "maybeset/fixed_filter.hpp"
+#include "maybeset/open.hpp"
 #include "maybeset/window_filter.hpp"
 #include "storage/support.hpp"
 
@@ -18,6 +20,9 @@ namespace {
 
 /// Counts down the large allocations. The one that takes it from 1 to 0 fails.
 std::atomic<long> countdown = 0;
+
+/// As on a file system that maps nothing.
+bool refuses_files = false;
 
 bool refuses(std::size_t size) {
   if (size < 2048 || countdown-- != 1) return false;
@@ -34,6 +39,10 @@ void* __real__Znwm(std::size_t);  // operator new
 void* __real__Znam(std::size_t);  // operator new[]
 
 void* __wrap_mmap(void* at, std::size_t size, int access, int flags, int file, off_t offset) {
+  if (refuses_files && file >= 0) {
+    errno = ENODEV;
+    return MAP_FAILED;
+  }
   return refuses(size) ? MAP_FAILED : __real_mmap(at, size, access, flags, file, offset);
 }
 void* __wrap_calloc(std::size_t count, std::size_t size) {
@@ -148,6 +157,19 @@ TEST(FailedGrowth, LeavesAWholeConcurrentFilterThatCanGoOn) {
 
 TEST(FailedGrowth, LeavesAWholeWindowThatCanGoOn) {
   expect_survives_failed_growth(window_filter<key>::by_clock(capacity, 1e-3));
+}
+
+TEST(Mapping, AFileThatCannotBeMappedIsRead) {
+  const temporary_folder folder;
+  const std::filesystem::path path = folder / "f";
+  filter<key>(100'000).save(path);
+  EXPECT_TRUE(child([&] {
+                refuses_files = true;
+                filter<key>::update(path, [](filter<key>& keys) { keys.insert(7); });
+                EXPECT_TRUE(filter<key>::load(path).may_contain(7));
+                EXPECT_TRUE(filter<key>::map(path).may_contain(7));
+                EXPECT_TRUE(may_contain(*open_filter(path, {.map = true}), 7));
+              }).succeeds());
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <csignal>
+#include <map>
 
 #include "storage/support.hpp"
 
@@ -116,6 +117,23 @@ TEST_F(Replace, KeepsTheAccessListAndGainsNoneFromTheFolder) {
   EXPECT_EQ(getxattr(file.c_str(), access, &kept, sizeof kept), -1);
 }
 
+TEST_F(Replace, KeepsExtendedAttributes) {
+  const std::map<std::string, std::string> attributes{{"user.origin", std::string("a\0b", 3)},
+                                                      {"user.empty", ""}};
+  give_old_file(0644);
+  for (const auto& [name, value] : attributes) {
+    if (setxattr(file.c_str(), name.c_str(), value.data(), value.size(), 0) != 0) {
+      GTEST_SKIP() << "no extended attributes here";
+    }
+  }
+  save_text(file, "new");
+  for (const auto& [name, value] : attributes) {
+    std::string kept(value.size(), '-');
+    EXPECT_EQ(getxattr(file.c_str(), name.c_str(), kept.data(), kept.size()), std::ssize(value));
+    EXPECT_EQ(kept, value);
+  }
+}
+
 TEST_F(Replace, WritesThroughChainsOfSymlinksEvenDanglingOnes) {
   fs::create_directories(folder / "deep/er");
   fs::create_symlink("deep/er", folder / "shortcut");
@@ -214,6 +232,27 @@ TEST_F(ReplaceBetweenUsers, AWritableFolderIsNoRightToAnothersFile) {
   as_other_user([&] {
     EXPECT_THAT([&] { save_text(file, "new"); }, fails_with(error_code::io, "Permission denied"));
   });
+}
+
+TEST_F(ReplaceBetweenUsers, NeedsNoRightToTheFoldersAboveTheWorkingOne) {
+  const fs::path original = fs::current_path();
+  fs::create_directory(folder / "inner");
+  ASSERT_EQ(chmod((folder / "inner").c_str(), 0777), 0);
+  ASSERT_EQ(chmod(folder.path().c_str(), 0700), 0);
+  fs::current_path(folder / "inner");
+  fs::create_symlink("f", "link");
+  as_other_user([] {
+    for (const char* name : {"f", "./f", "link"}) save_text(name, name);
+  });
+  fs::current_path(original);
+  EXPECT_EQ(text_of(folder / "inner/f"), "link");
+}
+
+TEST_F(ReplaceBetweenUsers, NeedsNoRightToListTheFolderOrToReadTheFile) {
+  give_old_file(0622);
+  ASSERT_EQ(chmod(folder.path().c_str(), 0733), 0);
+  as_other_user([&] { save_text(file, "new"); });
+  EXPECT_EQ(text_of(file), "new");
 }
 
 TEST_F(ReplaceBetweenUsers, OneUsersKilledSaveDoesNotBlockAnother) {
