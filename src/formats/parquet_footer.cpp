@@ -3,6 +3,7 @@
 #include "formats/parquet_footer.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "formats/thrift.hpp"
@@ -79,6 +80,24 @@ void read_row_group(thrift_reader& reader, byte_span body, parquet_footer& foote
   ++footer.row_groups;
 }
 
+/// Whether the key-value metadata say that old dates are Julian, if they say either way.
+std::optional<bool> read_calendar(thrift_reader& reader) {
+  std::optional<bool> is_julian;
+  reader.elements([&] {
+    std::string_view key;
+    std::string_view value;
+    reader.fields([&](std::int64_t field) {
+      if (field == 1) key = reader.binary();
+      if (field == 2) value = reader.binary();
+    });
+    if (is_julian.value_or(false)) return;
+    if (key == "org.apache.spark.legacyDateTime") is_julian = true;
+    if (key == "org.apache.spark.version") is_julian = value < "3.0.0";  // As text, as Spark does.
+    if (key == "writer.date.proleptic") is_julian = value != "true";     // Hive's.
+  });
+  return is_julian;
+}
+
 /// Keeps filters from overlapping, so that reading them all costs no more than reading the file.
 void end_each_filter_at_the_next(parquet_footer& footer) {
   std::vector<byte_span*> filters;
@@ -112,6 +131,8 @@ parquet_footer read_parquet_footer(byte_span file) {
   parquet_footer footer;
   bool has_schema = false;
   bool has_row_groups = false;
+  std::optional<bool> is_julian;
+  std::string_view writer;
   thrift_reader reader(file.subspan(body.size(), footer_size));
   reader.fields([&](std::int64_t field) {
     if (field == 2 && !std::exchange(has_schema, true)) footer.columns = read_schema(reader);
@@ -119,10 +140,16 @@ parquet_footer read_parquet_footer(byte_span file) {
       has_row_groups = true;
       reader.elements([&] { read_row_group(reader, body, footer); });
     }
+    if (field == 5) is_julian = read_calendar(reader);
+    if (field == 6) writer = reader.binary();
   });
   // Taking a lost list for an empty one would answer "no" to every key.
   if (!has_row_groups) throw_damaged("its footer lacks the schema or the row groups");
   end_each_filter_at_the_next(footer);
+  for (footer_column& column : footer.columns) {
+    // Java's older date classes are Julian, and not every program that uses them says so.
+    column.type.may_be_julian = is_julian.value_or(writer.starts_with("parquet-mr"));
+  }
   return footer;
 }
 

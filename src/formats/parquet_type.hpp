@@ -27,6 +27,7 @@ struct parquet_type {
   bool is_signed = true;
   bool is_big_endian = false;
   std::int64_t scale = 0;
+  bool may_be_julian = false;  // Whether dates before 1582-10-15 may be in the Julian calendar.
 };
 
 struct schema_element {

@@ -11,7 +11,11 @@
 namespace maybeset::formats {
 namespace {
 
+namespace chrono = std::chrono;
 using family = parquet_type::family;
+
+constexpr chrono::year_month_day last_julian_date = chrono::year(1582) / 10 / 4;
+constexpr chrono::year_month_day first_gregorian_date = chrono::year(1582) / 10 / 15;
 
 template <class T>
 std::string bytes_of(T value) {
@@ -118,8 +122,25 @@ bool encode_real(const parquet_type& type, std::string_view text, stored_forms& 
   return true;
 }
 
-bool encode_date(std::string_view text, stored_forms& forms) {
-  namespace chrono = std::chrono;
+void add_day(chrono::sys_days day, stored_forms& forms) {
+  forms.bytes.push_back(bytes_of(static_cast<std::int32_t>(day.time_since_epoch().count())));
+}
+
+/// The days that Spark's and Hive's legacy calendar stores for a date before its Gregorian part.
+void add_legacy_days(chrono::year_month_day date, stored_forms& forms) {
+  if (date > last_julian_date) return add_day(first_gregorian_date, forms);
+  const int year = static_cast<int>(date.year());
+  const bool has_extra_leap_day = year % 4 == 0 && !date.year().is_leap();
+  if (!date.ok() && !(has_extra_leap_day && date == date.year() / 2 / 29)) return;
+  // The calendars agree in the third century, and drift apart at each leap day that one lacks.
+  const int centuries = (date.month() <= chrono::February ? year - 1 : year) / 100;
+  const chrono::sys_days day = chrono::sys_days(date) + chrono::days(centuries - centuries / 4 - 2);
+  add_day(day, forms);
+  // Spark reads such a leap day as the first of March.
+  if (has_extra_leap_day && date == date.year() / 3 / 1) add_day(day - chrono::days(1), forms);
+}
+
+bool encode_date(const parquet_type& type, std::string_view text, stored_forms& forms) {
   // Only with the year first is the order of day and month certain.
   if (text.size() < 8 || (text[4] != '-' && text[4] != '/')) return false;
   const std::size_t last = std::max<std::size_t>(text.rfind(text[4]), 5);
@@ -129,10 +150,10 @@ bool encode_date(std::string_view text, stored_forms& forms) {
   if (!year || !month || !day) return false;
   const chrono::year_month_day date{chrono::year(static_cast<int>(*year)), chrono::month(*month),
                                     chrono::day(*day)};
-  if (!date.ok()) return false;
-  const auto days = chrono::sys_days(date).time_since_epoch().count();
-  forms.bytes.push_back(bytes_of(static_cast<std::int32_t>(days)));
-  return true;
+  // Other readers show the stored day as it is, even in a Julian file.
+  if (date.ok()) add_day(date, forms);
+  if (type.may_be_julian && date < first_gregorian_date) add_legacy_days(date, forms);
+  return !forms.bytes.empty();
 }
 
 bool encode_uuid(std::string_view text, stored_forms& forms) {
@@ -154,7 +175,7 @@ void encode_value(const parquet_type& type, std::string_view text, stored_forms&
   const std::string_view value = trimmed(text);
   if (value.empty()) return;  // A null, which no filter holds.
   if (type.values == family::date) {
-    if (!encode_date(value, forms)) throw_bad_key(text, "a date such as 2024-02-29");
+    if (!encode_date(type, value, forms)) throw_bad_key(text, "a date such as 2024-02-29");
   } else if (type.values == family::uuid) {
     if (!encode_uuid(value, forms)) throw_bad_key(text, "a UUID of 32 hex digits");
   } else if (!(type.values == family::real ? encode_real : encode_exact)(type, value, forms)) {

@@ -44,9 +44,17 @@ class file_builder {
     return *this;
   }
 
+  file_builder& written_by(const std::string& writer,
+                           const std::vector<std::pair<std::string, std::string>>& metadata) {
+    texts pairs;
+    for (const auto& [key, value] : metadata) pairs.push_back(text(1, key) + text(2, value) + '\0');
+    provenance_ = list(5, pairs) + text(6, writer);
+    return *this;
+  }
+
   parquet_file open() const {
     const std::string root = field(4, 8) + "\1r" + integer(5, 1) + '\0';
-    const std::string footer = list(2, {root, column_}) + list(4, row_groups_) + '\0';
+    const std::string footer = list(2, {root, column_}) + list(4, row_groups_) + provenance_ + '\0';
     const auto size = static_cast<std::uint32_t>(footer.size());
     return parquet_of(body_ + footer + text_of(std::as_bytes(std::span(&size, 1))) + "PAR1");
   }
@@ -58,6 +66,9 @@ class file_builder {
     for (; rest >= 0x80; rest >>= 7) bytes += static_cast<char>(rest | 0x80);
     return bytes + static_cast<char>(rest);
   }
+  static std::string text(int id, const std::string& value) {
+    return field(id, 8) + static_cast<char>(value.size()) + value;
+  }
   static std::string list(int id, const texts& structures) {
     std::string bytes = field(id, 9) + static_cast<char>(structures.size() << 4 | 12);
     for (const std::string& each : structures) bytes += each;
@@ -68,6 +79,7 @@ class file_builder {
   std::string column_;
   std::string body_ = "PAR1";
   texts row_groups_;
+  std::string provenance_;
 };
 
 enum physical_type : std::uint8_t { boolean, int32, int64, int96, float32, float64, bytes, fixed };
@@ -201,6 +213,35 @@ TEST(ParquetValues, DatesAndUuidsAreAsPeopleWriteThem) {
                 {"00112233-4455-6677-8899-AABBCCDDEEFF", "00112233445566778899aabbccddeeff"},
                 {"ffeeddcc-bbaa-9988-7766-554433221100"});
   expect_bad_keys(uuid, {"0011", "0011223g-4455-6677-8899-aabbccddeeff"});
+}
+
+TEST(ParquetValues, OldDatesAreFoundInTheCalendarOfTheirWriter) {
+  const auto dates_by = [](const std::string& writer,
+                           const std::vector<std::pair<std::string, std::string>>& metadata) {
+    return file_builder(int32, 0, logical(6)).written_by(writer, metadata);
+  };
+  const std::string java = "parquet-mr version 1.16.0";
+  const std::string spark = "org.apache.spark.version";
+  // Days -719164, -354221, -141704, -141428 and -141427: in the legacy calendar 0001-01-01,
+  // 1000-02-29, 1582-01-01, 1582-10-04 and 1582-10-15.
+  const texts stored{"c406f5ff", "5398faff", "78d6fdff", "8cd7fdff", "8dd7fdff"};
+  const texts julian{"0001-01-01", "1000-03-01", "1582-01-01", "1582-10-04", "1582-10-10"};
+  const texts gregorian{"1582-01-11", "1582-10-14", "1582-10-15"};
+  for (const file_builder& column :
+       {dates_by(java, {{spark, "4.1.2"}, {"org.apache.spark.legacyDateTime", ""}}),
+        dates_by(java, {{"org.apache.spark.legacyDateTime", ""}, {spark, "4.1.2"}}),
+        dates_by(java, {{spark, "2.4.8"}}), dates_by(java, {{"writer.date.proleptic", "false"}}),
+        dates_by(java, {})}) {
+    expect_values(column, stored, julian, {"0001-01-02", "1000-02-28", "1582-01-02", "1582-10-16"});
+    expect_values(column, stored, gregorian, {"2024-02-29"});
+    expect_values(column, stored, {"1000-02-29"}, {"1100-02-29"});
+    expect_bad_keys(column, {"1001-02-29", "1000-02-30", "1700-02-29", "1000-13-01"});
+  }
+  for (const file_builder& column :
+       {dates_by(java, {{spark, "4.1.2"}}), dates_by(java, {{"writer.date.proleptic", "true"}}),
+        dates_by("parquet-cpp-arrow version 25.0.0", {})}) {
+    expect_values(column, stored, gregorian, julian);
+  }
 }
 
 TEST(ParquetValues, FloatsFindBothZerosAndAnyNan) {
