@@ -15,6 +15,9 @@ target_link_libraries(maybeset_python PRIVATE maybeset::maybeset)
 # Keeps the library and zlib out of the way of other modules' copies.
 target_link_options(maybeset_python PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS maybeset_python DESTINATION maybeset COMPONENT python EXCLUDE_FROM_ALL)
+if(SKBUILD)
+  include(${PROJECT_SOURCE_DIR}/cmake/notices.cmake)
+endif()
 
 # The build folder holds the whole package, for PYTHONPATH=build/python.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/maybeset)

@@ -1,6 +1,10 @@
 find_package(Threads REQUIRED)
 maybeset_require(libhwy-dev hwy 1.0.3)
 maybeset_require(libxxhash-dev xxHash)
+if(SKBUILD)
+  # A wheel carries zlib, where the system has a static one.
+  find_library(ZLIB_LIBRARY NAMES libz.a z)
+endif()
 maybeset_require(zlib1g-dev ZLIB)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import nanobind
 import pytest
@@ -19,6 +20,13 @@ assert "a" in maybeset.load("f.maybe")
 assert "site-packages" in maybeset.__file__
 """
 RUNTIMES = r"lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so\.\d+|ld-linux.*"
+NOTICES = {
+    "highway": "TERMS AND CONDITIONS",
+    "xxhash": "Redistributions in binary form",
+    "nanobind": "Redistributions in binary form",
+    "robin-map": "Permission is hereby granted",
+    "zlib": "This notice may not be removed",
+}
 # pip gives its own copy of nanobind a random path, which ccache would never meet twice.
 SAME_NANOBIND = f"--config-settings=cmake.define.nanobind_DIR={nanobind.cmake_dir()}"
 
@@ -69,12 +77,19 @@ def test_pip_installs_it(python, checkout, source):
     assert "Requires: numpy\n" in python("-m", "pip", "show", "maybeset")
 
 
-def test_the_wheel_is_typed_and_needs_only_the_runtimes(python, checkout, tmp_path):
+def test_the_wheel_has_types_and_notices_and_needs_only_the_runtimes(python, checkout, tmp_path):
     python("-m", "pip", "wheel", "--no-deps", checkout)
     (wheel,) = tmp_path.glob("maybeset-*.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = [name for name in archive.namelist() if ".dist-info" not in name]
         (module,) = (archive.extract(name, tmp_path / "wheel") for name in names if ".so" in name)
+        notices = {
+            Path(name).stem: " ".join(archive.read(name).decode().split())
+            for name in archive.namelist()
+            if ".dist-info/licenses/" in name and not name.endswith("/")
+        }
+    for library, words in NOTICES.items():
+        assert words in notices[library]
     assert {"maybeset/py.typed", "maybeset/_core.pyi"} <= set(names)
     assert all(name.startswith("maybeset/") for name in names)
 
@@ -85,6 +100,21 @@ def test_the_wheel_is_typed_and_needs_only_the_runtimes(python, checkout, tmp_pa
     shutil.rmtree(checkout)
     python("-m", "pip", "install", wheel)
     python("-c", SMOKE_TEST)
+
+
+def test_it_installs_without_a_static_zlib(python, checkout, tmp_path):
+    shared = subprocess.check_output(["c++", "-print-file-name=libz.so"], text=True).strip()
+    library = tmp_path / "root/usr/lib/libz.so"
+    library.parent.mkdir(parents=True)
+    library.symlink_to(shared)
+    only_there = [
+        f"--config-settings=cmake.define.CMAKE_FIND_ROOT_PATH={tmp_path / 'root'}",
+        "--config-settings=cmake.define.CMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY",
+    ]
+    python("-m", "pip", "install", SAME_NANOBIND, *only_there, checkout)
+    python("-c", SMOKE_TEST)
+    (module,) = (tmp_path / "venv").rglob("maybeset/_core*.so")
+    assert "libz.so" in subprocess.check_output(["readelf", "-d", module], text=True)
 
 
 def test_a_missing_build_dependency_is_named(python, checkout):
