@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -53,66 +54,80 @@ class classic_filter
       : base(core::classic::of_shape(traits::hasher(hash_seed.value), bit_count,
                                      static_cast<std::uint64_t>(hash_count))) {}
 
-  /// m bits, and your own k functions, for any type of key. Such a filter cannot be saved, and it
-  /// is up to you to merge it only with one that has the same functions.
+  /// m bits, and your own k functions, for any type of key. Such a filter cannot be saved, and
+  /// combines only with its copies, since functions cannot be compared.
   classic_filter(std::uint64_t bit_count,
                  std::vector<hash_function> functions) requires(!std::same_as<Hash, ignoring_case>)
       : base(core::classic::for_own_hashes(bit_count, functions.size())),
-        functions_(std::move(functions)) {}
+        functions_(std::make_shared<const std::vector<hash_function>>(std::move(functions))) {}
 
   std::uint64_t bit_count() const { return core_.bit_count(); }
   unsigned hash_count() const { return core_.hash_count(); }
   bool bit(std::uint64_t position) const { return core_.bit(position); }
   /// The k bits of a key, in the order in which they are probed.
   std::vector<std::uint64_t> positions(key_argument key) const {
-    if (functions_.empty()) return core_.positions(base::hash(key));
+    if (!functions_) return core_.positions(base::hash(key));
     const auto& value = as_function_argument(key);
     std::vector<std::uint64_t> result;
-    result.reserve(functions_.size());
-    for (const hash_function& hash : functions_) result.push_back(hash(value) % bit_count());
+    result.reserve(functions_->size());
+    for (const hash_function& hash : *functions_) result.push_back(hash(value) % bit_count());
     return result;
   }
 
   void insert(key_argument key) {
-    if (functions_.empty()) return base::insert(key);
+    if (!functions_) return base::insert(key);
     core_.set_bits(positions(key));
   }
   /// Stops at the first zero.
   bool may_contain(key_argument key) const {
-    if (functions_.empty()) return base::may_contain(key);
+    if (!functions_) return base::may_contain(key);
     const auto& value = as_function_argument(key);
     return std::ranges::all_of(
-        functions_, [&](const hash_function& hash) { return bit(hash(value) % bit_count()); });
+        *functions_, [&](const hash_function& hash) { return bit(hash(value) % bit_count()); });
   }
   bool try_insert(key_argument key) {
-    return functions_.empty() ? base::try_insert(key) : core_.set_bits(positions(key));
+    return functions_ ? core_.set_bits(positions(key)) : base::try_insert(key);
   }
 
-  template <core::batch_for<traits> Batch>
+  template <core::batch_for<traits> Batch = typename traits::list>
   void insert(const Batch& keys, threads limit = {}) {
-    if (functions_.empty()) return base::insert(keys, limit);
+    if (!functions_) return base::insert(keys, limit);
     for (const auto& key : keys) insert(key);
   }
-  template <core::batch_for<traits> Batch>
+  template <core::batch_for<traits> Batch = typename traits::list>
   void may_contain(const Batch& keys, std::span<bool> answers, threads limit = {}) const {
-    if (functions_.empty()) return base::may_contain(keys, answers, limit);
+    if (!functions_) return base::may_contain(keys, answers, limit);
     answer_each(keys, answers, [this](key_argument key) { return may_contain(key); });
   }
-  template <core::batch_for<traits> Batch>
+  template <core::batch_for<traits> Batch = typename traits::list>
   void try_insert(const Batch& keys, std::span<bool> answers) {
-    if (functions_.empty()) return base::try_insert(keys, answers);
+    if (!functions_) return base::try_insert(keys, answers);
     answer_each(keys, answers, [this](key_argument key) { return try_insert(key); });
+  }
+
+  classic_filter& operator|=(const classic_filter& other) {
+    return base::operator|=(with_same_functions(other));
+  }
+  classic_filter& operator&=(const classic_filter& other) {
+    return base::operator&=(with_same_functions(other));
   }
 
  private:
   friend base;
   explicit classic_filter(core::classic core) : base(std::move(core)) {}
 
+  const classic_filter& with_same_functions(const classic_filter& other) const {
+    if (functions_ == other.functions_) return other;
+    throw error(
+        error_code::mismatch,
+        "the filters may have different hash functions; make one, and copy it for each part");
+  }
+
   static decltype(auto) as_function_argument(key_argument key) {
     if constexpr (std::same_as<key_argument, integer_key>) {
       return static_cast<Key>(key.bits);
-    } else if constexpr (std::same_as<key_argument, std::string_view>) {
-      return function_argument(key);
+    } else if constexpr (std::same_as<key_argument, text_view>) {
+      return function_argument(std::string_view(key));
     } else {
       return key;
     }
@@ -125,7 +140,7 @@ class classic_filter
     for (const auto& key : keys) *out++ = answer(key);
   }
 
-  std::vector<hash_function> functions_;
+  std::shared_ptr<const std::vector<hash_function>> functions_;  // Null if positions are derived.
 };
 
 }  // namespace maybeset

@@ -26,11 +26,11 @@ class counting_filter
   /// False: the key was certainly absent, and nothing changed.
   bool erase(typename base::key_argument key) { return this->core_.erase_one(base::hash(key)); }
   /// In order. Returns how many were erased.
-  template <core::batch_for<traits> Batch>
+  template <core::batch_for<traits> Batch = typename traits::list>
   std::size_t erase(const Batch& keys) {
     return this->core_.erase(traits::batch(keys));
   }
-  template <core::batch_for<traits> Batch>
+  template <core::batch_for<traits> Batch = typename traits::list>
   void erase(const Batch& keys, std::span<bool> erased) {
     this->core_.erase(traits::batch(keys), erased);
   }

@@ -28,24 +28,54 @@ class fixed_filter : public core::typed_filter<fixed_filter<Key, Hash>, core::fi
     return core::fixed::size_for(capacity, error_rate);
   }
 
+  /// What `over` and `view` make. It moves, but only copy() copies it.
+  class in_buffer;
+
   /// Works in your buffer, which must outlive it and be aligned to 8 bytes (64 is faster). Zero
   /// the buffer for a new filter. The buffer holds bits only: to reopen it, pass the same size,
   /// rate, seed and kind of key, and keep a checksum of your own.
-  static fixed_filter over(std::span<std::byte> buffer, double error_rate = default_error_rate,
-                           seed hash_seed = {}) {
-    return fixed_filter(
-        core::fixed::over(base::traits::hasher(hash_seed.value), buffer, error_rate));
+  static in_buffer over(std::span<std::byte> buffer, double error_rate, seed hash_seed = {}) {
+    return in_buffer(core::fixed::over(base::traits::hasher(hash_seed.value), buffer, error_rate));
   }
   /// The same for lookups only.
-  static fixed_filter view(std::span<const std::byte> buffer,
-                           double error_rate = default_error_rate, seed hash_seed = {}) {
-    return fixed_filter(
-        core::fixed::over(base::traits::hasher(hash_seed.value), buffer, error_rate));
+  static in_buffer view(std::span<const std::byte> buffer, double error_rate, seed hash_seed = {}) {
+    return in_buffer(core::fixed::over(base::traits::hasher(hash_seed.value), buffer, error_rate));
   }
+
+  /// A writable copy in memory of its own.
+  fixed_filter copy() const { return fixed_filter(this->core_); }
+
+  /// These two throw if `other` is in a buffer, which the copy would leave unnoticed.
+  fixed_filter(const fixed_filter& other) : base(other.unless_in_buffer()) {}
+  fixed_filter& operator=(const fixed_filter& other) { return *this = fixed_filter(other); }
+  fixed_filter(fixed_filter&&) noexcept = default;
+  fixed_filter& operator=(fixed_filter&&) noexcept = default;
+  ~fixed_filter() = default;
 
  private:
   friend base;
-  explicit fixed_filter(core::fixed core) : base(std::move(core)) {}
+  explicit fixed_filter(core::fixed core, bool is_in_buffer = false)
+      : base(std::move(core)), is_in_buffer_(is_in_buffer) {}
+
+  const base& unless_in_buffer() const {
+    if (!is_in_buffer_) return *this;
+    throw error(
+        error_code::invalid_argument,
+        "a copy of this filter would not be in its buffer; pass it by reference, or call copy()");
+  }
+
+  bool is_in_buffer_ = false;
+};
+
+template <class Key, class Hash>
+class fixed_filter<Key, Hash>::in_buffer : public fixed_filter {
+ public:
+  in_buffer(in_buffer&&) noexcept = default;
+  in_buffer& operator=(in_buffer&&) noexcept = default;
+
+ private:
+  friend fixed_filter;
+  explicit in_buffer(core::fixed core) : fixed_filter(std::move(core), true) {}
 };
 
 }  // namespace maybeset

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace maybeset {
 namespace core {
@@ -41,6 +42,14 @@ struct integer_key {
 
   std::uint64_t bits = 0;
   bool above_int64 = false;
+};
+
+/// Text, by its bytes. A plain string_view would take `{"a", "b"}` as the two ends of one key.
+struct text_view : std::string_view {
+  template <std::convertible_to<std::string_view> Text>
+  constexpr text_view(Text&& text)  // NOLINT(google-explicit-constructor)
+      : std::string_view(std::forward<Text>(text)) {}
+  constexpr text_view(const char* text, std::size_t size) : std::string_view(text, size) {}
 };
 
 /// Many keys of one kind, read in place. The keys must outlive the batch.

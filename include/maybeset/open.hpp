@@ -60,9 +60,9 @@ std::unique_ptr<any_filter> make_filter(std::string_view format, key_count capac
 bool is_filter_file(std::span<const std::byte> bytes);
 
 /// One key at a time. False: certainly absent.
-bool may_contain(const any_filter& filter, std::string_view key);
+bool may_contain(const any_filter& filter, text_view key);
 bool may_contain(const any_filter& filter, integer_key key);
-void insert(any_filter& filter, std::string_view key);
+void insert(any_filter& filter, text_view key);
 void insert(any_filter& filter, integer_key key);
 
 }  // namespace maybeset

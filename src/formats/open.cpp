@@ -144,9 +144,10 @@ bool is_filter_file(std::span<const std::byte> bytes) {
   }
 }
 
-bool may_contain(const any_filter& filter, std::string_view key) {
+bool may_contain(const any_filter& filter, text_view key) {
   bool answer = false;
-  filter.may_contain(std::span<const std::string_view>(&key, 1), {&answer, 1}, {});
+  const std::string_view text = key;
+  filter.may_contain(std::span(&text, 1), {&answer, 1}, {});
   return answer;
 }
 
@@ -156,8 +157,9 @@ bool may_contain(const any_filter& filter, integer_key key) {
   return answer;
 }
 
-void insert(any_filter& filter, std::string_view key) {
-  filter.insert(std::span<const std::string_view>(&key, 1), {});
+void insert(any_filter& filter, text_view key) {
+  const std::string_view text = key;
+  filter.insert(std::span(&text, 1), {});
 }
 
 void insert(any_filter& filter, integer_key key) {

@@ -219,6 +219,37 @@ TEST(FixedFilter, WorksInTheCallersBuffer) {
   }
 }
 
+template <class Filter>
+constexpr bool assumes_a_buffers_rate = requires(std::span<std::byte> buffer) {
+  Filter::over(buffer);
+}
+|| requires(std::span<std::byte> buffer) { Filter::view(buffer); };
+
+TEST(FixedFilter, NeverAssumesTheRateOfABuffer) {
+  EXPECT_FALSE(assumes_a_buffers_rate<fixed_filter<int>>);
+}
+
+TEST(FixedFilter, LeavesABufferOnlyByAnExplicitCopy) {
+  using fixed = fixed_filter<int>;
+  std::vector<std::byte> buffer(fixed::size_for(100, 1e-6));
+  auto made = fixed::over(buffer, 1e-6);
+  const auto reader = fixed::view(buffer, 1e-6);
+  EXPECT_FALSE(std::is_copy_constructible_v<decltype(made)> ||
+               std::is_copy_assignable_v<decltype(made)>);
+
+  fixed moved = std::move(made);
+  fixed own = moved.copy();
+  moved.insert(1);
+  own.insert(2);
+  EXPECT_TRUE(reader.may_contain(1) && !reader.may_contain(2));
+  EXPECT_TRUE(fixed(own) == own);
+
+  const auto refused = fails_with(error_code::invalid_argument, "call copy()");
+  EXPECT_THAT([&] { return fixed(moved); }, refused);
+  EXPECT_THAT([&] { own = moved; }, refused);
+  EXPECT_TRUE(own.may_contain(2));
+}
+
 TEST(FixedFilter, LaysOutACallersBufferAsItAlwaysHas) {
   struct layout {
     double rate;

@@ -57,4 +57,28 @@ missing_dependency() {
   done
 }
 
+# For each function that files share: its name, and the functions that it calls.
+shared_functions() {
+  "$CXX" -std=c++20 "$@" -I"$checkout/include" -c "$checkout/tests/install/mixed_instructions.cpp"
+  nm mixed_instructions.o | awk '$2 == "W" { print $3 }' >weak
+  objdump -dr mixed_instructions.o | awk '
+    NR == FNR { calls[$1] = ""; next }
+    />:$/ { name = substr($2, 2, length($2) - 3) }
+    /R_X86_64_PLT32/ && name in calls { calls[name] = calls[name] "," $3 }
+    /vp(sllv|srlv|rolv)q/ && name in calls { calls[name] = calls[name] "," "vectors" }
+    END { for (name in calls) print name, "calls" calls[name] }' weak - | LC_ALL=C sort
+}
+
+# The linker keeps any one function of each name, so none may differ with the CPU's flags.
+mixed_instructions() {
+  [[ $(uname -m) == x86_64 ]] || return 0
+  shared_functions >baseline
+  shared_functions -mavx2 >avx2
+  shared_functions -mavx512f >avx512
+  grep -q call_find_in_line baseline
+  grep -q vectors avx2
+  LC_ALL=C sort -u baseline avx2 avx512 | cut -d ' ' -f 1 | uniq -d | c++filt | tee differing
+  [[ ! -s differing ]]
+}
+
 "$1"

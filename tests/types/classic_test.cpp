@@ -65,6 +65,21 @@ TEST_F(TwelveBits, CannotBeSavedWithoutTheFunctionsNorMergedWithDerivedPositions
   EXPECT_THROW(filter |= classic_filter<char>(12, 3), error);
 }
 
+TEST_F(TwelveBits, CombinesOnlyWithItsCopies) {
+  classic_filter<char> copy = filter;
+  copy.insert('A');
+  filter |= copy;
+  filter &= copy;
+  EXPECT_TRUE(filter.may_contain('A'));
+
+  const auto constant = [](char) { return 7; };
+  const classic_filter<char> other(12, {constant, constant, constant});
+  const auto refused = fails_with(error_code::mismatch, "different hash functions");
+  EXPECT_THAT([&] { filter |= other; }, refused);
+  EXPECT_THAT([&] { filter &= other; }, refused);
+  EXPECT_TRUE(filter == copy);
+}
+
 TEST(Classic, OwnFunctionsTakeAnyTypeOfKey) {
   struct point {
     int x;

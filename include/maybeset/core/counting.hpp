@@ -33,7 +33,7 @@ class counting final : public native_filter {
   growing to_filter() const;
 
   void insert_one(key_hash key) override;
-  [[gnu::always_inline]] bool may_contain_one(key_hash key) const override {
+  MAYBESET_SINGLE_KEY bool may_contain_one(key_hash key) const override {
     return present_.may_contain(key);
   }
   bool try_insert_one(key_hash key) override;

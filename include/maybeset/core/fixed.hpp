@@ -22,11 +22,11 @@ class fixed : public native_filter {
 
   const layer& bits() const { return layer_; }
 
-  [[gnu::always_inline]] void insert_one(key_hash key) override { layer_.insert(key); }
-  [[gnu::always_inline]] bool may_contain_one(key_hash key) const override {
+  MAYBESET_SINGLE_KEY void insert_one(key_hash key) override { layer_.insert(key); }
+  MAYBESET_SINGLE_KEY bool may_contain_one(key_hash key) const override {
     return layer_.may_contain(key);
   }
-  bool try_insert_one(key_hash key) override { return layer_.try_insert(key); }
+  MAYBESET_SINGLE_KEY bool try_insert_one(key_hash key) override { return layer_.try_insert(key); }
   std::uint64_t size_in_bytes() const override { return layer_.shape().size_in_bytes(); }
 
   filter_info info() const override;

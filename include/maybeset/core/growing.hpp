@@ -13,8 +13,8 @@ class growing final : public native_filter {
 
   const layer_stack& layers() const { return layers_; }
 
-  [[gnu::always_inline]] void insert_one(key_hash key) override { layers_.insert(key); }
-  [[gnu::always_inline]] bool may_contain_one(key_hash key) const override {
+  MAYBESET_SINGLE_KEY void insert_one(key_hash key) override { layers_.insert(key); }
+  MAYBESET_SINGLE_KEY bool may_contain_one(key_hash key) const override {
     return layers_.may_contain(key);
   }
   bool try_insert_one(key_hash key) override { return layers_.try_insert(key); }

@@ -3,6 +3,7 @@
 // Which kind of key a C++ type is, and how one key or a range of them reaches the core.
 
 #include <concepts>
+#include <initializer_list>
 #include <ranges>
 #include <string>
 #include <string_view>
@@ -22,6 +23,14 @@ namespace core {
 
 template <class Key>
 concept text_key = std::convertible_to<const Key&, std::string_view>;
+
+/// A key in a braced list. It is never a pointer, since two of those could be the ends of one key.
+struct listed_text : std::string_view {
+  template <text_key Text>
+  requires(!std::is_pointer_v<Text>) constexpr listed_text(
+      const Text& text)  // NOLINT(google-explicit-constructor)
+      : std::string_view(text) {}
+};
 
 template <class Hash, class Key>
 concept named_hash = requires(const Key& key) {
@@ -52,6 +61,7 @@ struct key_traits {
                 "name` whose values never change; std::hash does not promise that.");
 
   using argument = const Key&;
+  using list = void;  // Braces make one key.
   template <class Range>
   static constexpr bool is_batch = std::same_as<std::ranges::range_value_t<const Range>, Key>;
 
@@ -73,6 +83,7 @@ struct key_traits {
 template <std::integral Key>
 struct key_traits<Key, by_value> {
   using argument = integer_key;
+  using list = std::initializer_list<Key>;
   template <class Range>
   static constexpr bool is_batch =
       std::integral<std::ranges::range_value_t<const Range>> && !text_key<Range>;
@@ -92,7 +103,8 @@ struct key_traits<Key, by_value> {
 template <text_key Key, class Hash>
 requires std::same_as<Hash, by_value> || std::same_as<Hash, ignoring_case>
 struct key_traits<Key, Hash> {
-  using argument = std::string_view;
+  using argument = text_view;
+  using list = std::initializer_list<listed_text>;
   // A range that makes its strings as it goes would leave the views dangling.
   template <class Range, class Element = std::ranges::range_reference_t<const Range>>
   static constexpr bool is_batch = text_key<std::remove_cvref_t<Element>> &&

@@ -29,21 +29,21 @@ class layer {
   bit_memory& memory() { return memory_; }
   array_view view(std::uint64_t tag = 0) const;
 
-  [[gnu::always_inline]] void insert(key_hash key) {
+  MAYBESET_SINGLE_KEY void insert(key_hash key) {
     if (writes_inline_) [[likely]] {
       insert_in_lines(memory_.unchecked_words(), shape_, key);
     } else {
       insert_indirectly(key);
     }
   }
-  [[gnu::always_inline]] bool may_contain(key_hash key) const {
+  MAYBESET_SINGLE_KEY bool may_contain(key_hash key) const {
     if (reads_inline_) [[likely]] {
       return find_in_lines(memory_.unchecked_words(), shape_, key);
     }
     return may_contain_indirectly(key);
   }
   /// True if it set a bit.
-  bool try_insert(key_hash key) {
+  MAYBESET_SINGLE_KEY bool try_insert(key_hash key) {
     const bool is_new = !may_contain(key);
     insert(key);
     return is_new;

@@ -29,7 +29,7 @@ class layer_stack {
   std::uint64_t size_in_bytes() const;
   layer_usage usage() const;
 
-  [[gnu::always_inline]] void insert(key_hash key) {
+  MAYBESET_SINGLE_KEY void insert(key_hash key) {
     if (blind_room_ != 0) [[likely]] {
       --blind_room_;
       first_.insert(key);
@@ -37,7 +37,7 @@ class layer_stack {
       try_insert(key);
     }
   }
-  [[gnu::always_inline]] bool may_contain(key_hash key) const {
+  MAYBESET_SINGLE_KEY bool may_contain(key_hash key) const {
     const bool found = first_.may_contain(key);
     if (later_.empty()) [[likely]] {
       return found;

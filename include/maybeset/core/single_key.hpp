@@ -11,10 +11,25 @@
 #include <immintrin.h>
 #endif
 
+// The linker keeps one function of each name, and must not give AVX to files that were built
+// without it. So all that is defined here, and all that inlines it, is named for its instructions.
+#if defined(__AVX512F__)
+#define MAYBESET_INSTRUCTIONS avx512
+#define MAYBESET_SINGLE_KEY [[gnu::always_inline, gnu::abi_tag("avx512")]]
+#elif defined(__AVX2__)
+#define MAYBESET_INSTRUCTIONS avx2
+#define MAYBESET_SINGLE_KEY [[gnu::always_inline, gnu::abi_tag("avx2")]]
+#else
+#define MAYBESET_INSTRUCTIONS baseline
+#define MAYBESET_SINGLE_KEY [[gnu::always_inline]]
+#endif
+
 namespace maybeset::core {
 
 void call_insert_in_line(std::uint64_t* line, std::uint64_t pattern);
 bool call_find_in_line(const std::uint64_t* line, std::uint64_t pattern);
+
+inline namespace MAYBESET_INSTRUCTIONS {
 
 #if defined(__AVX512F__)
 
@@ -84,4 +99,5 @@ bool call_find_in_line(const std::uint64_t* line, std::uint64_t pattern);
   return found;
 }
 
+}  // namespace MAYBESET_INSTRUCTIONS
 }  // namespace maybeset::core

@@ -8,6 +8,7 @@
 
 #include "maybeset/core/key_traits.hpp"
 #include "maybeset/core/native_filter.hpp"
+#include "maybeset/core/single_key.hpp"
 
 namespace maybeset::core {
 
@@ -15,7 +16,7 @@ namespace maybeset::core {
 /// does the work.
 ///
 /// Const calls may run on many threads at once; any other call needs the filter to itself.
-/// A batch is a vector, span or other random-access range of keys.
+/// A batch is a vector, span or other random-access range of keys, or a braced list.
 template <class Self, class Core, class Key, class Hash>
 class typed_filter {
  protected:
@@ -25,23 +26,23 @@ class typed_filter {
  public:
   using key_type = Key;
 
-  [[gnu::always_inline]] void insert(key_argument key) { core_.insert_one(hash(key)); }
+  MAYBESET_SINGLE_KEY void insert(key_argument key) { core_.insert_one(hash(key)); }
   /// False: certainly absent.
-  [[gnu::always_inline]] bool may_contain(key_argument key) const {
+  MAYBESET_SINGLE_KEY bool may_contain(key_argument key) const {
     return core_.may_contain_one(hash(key));
   }
   /// Inserts. True: the key was certainly new.
-  bool try_insert(key_argument key) { return core_.try_insert_one(hash(key)); }
+  MAYBESET_SINGLE_KEY bool try_insert(key_argument key) { return core_.try_insert_one(hash(key)); }
 
-  template <batch_for<traits> Batch>
+  template <batch_for<traits> Batch = typename traits::list>
   void insert(const Batch& keys, threads limit = {}) {
     core_.insert(traits::batch(keys), limit);
   }
-  template <batch_for<traits> Batch>
+  template <batch_for<traits> Batch = typename traits::list>
   void may_contain(const Batch& keys, std::span<bool> answers, threads limit = {}) const {
     core_.may_contain(traits::batch(keys), answers, limit);
   }
-  template <batch_for<traits> Batch>
+  template <batch_for<traits> Batch = typename traits::list>
   void try_insert(const Batch& keys, std::span<bool> answers) {
     core_.try_insert(traits::batch(keys), answers);
   }

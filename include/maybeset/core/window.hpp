@@ -21,11 +21,11 @@ class window final : public native_filter {
   /// Throws unless follows_clock().
   void advance();
 
-  [[gnu::always_inline]] void insert_one(key_hash key) override {
+  MAYBESET_SINGLE_KEY void insert_one(key_hash key) override {
     current_.insert(key);
     count_inserts(1);
   }
-  [[gnu::always_inline]] bool may_contain_one(key_hash key) const override {
+  MAYBESET_SINGLE_KEY bool may_contain_one(key_hash key) const override {
     // Both are asked, since a branch on the first answer would often be mispredicted.
     const bool in_current = current_.may_contain(key);
     const bool in_previous = previous_.may_contain(key);
