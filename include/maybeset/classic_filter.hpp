@@ -65,7 +65,7 @@ class classic_filter
   unsigned hash_count() const { return core_.hash_count(); }
   bool bit(std::uint64_t position) const { return core_.bit(position); }
   /// The k bits of a key, in the order in which they are probed.
-  std::vector<std::uint64_t> positions(key_argument key) const {
+  MAYBESET_SINGLE_KEY std::vector<std::uint64_t> positions(key_argument key) const {
     if (!functions_) return core_.positions(base::hash(key));
     const auto& value = as_function_argument(key);
     std::vector<std::uint64_t> result;
@@ -74,18 +74,18 @@ class classic_filter
     return result;
   }
 
-  void insert(key_argument key) {
+  MAYBESET_SINGLE_KEY void insert(key_argument key) {
     if (!functions_) return base::insert(key);
     core_.set_bits(positions(key));
   }
   /// Stops at the first zero.
-  bool may_contain(key_argument key) const {
+  MAYBESET_SINGLE_KEY bool may_contain(key_argument key) const {
     if (!functions_) return base::may_contain(key);
     const auto& value = as_function_argument(key);
     return std::ranges::all_of(
         *functions_, [&](const hash_function& hash) { return bit(hash(value) % bit_count()); });
   }
-  bool try_insert(key_argument key) {
+  MAYBESET_SINGLE_KEY bool try_insert(key_argument key) {
     return functions_ ? core_.set_bits(positions(key)) : base::try_insert(key);
   }
 

@@ -57,7 +57,7 @@ missing_dependency() {
   done
 }
 
-# For each function that files share: its name, and the functions that it calls.
+# For each function that files share: its name, what it calls, and whether it has AVX in it.
 shared_functions() {
   "$CXX" -std=c++20 "$@" -I"$checkout/include" -c "$checkout/tests/install/mixed_instructions.cpp"
   nm mixed_instructions.o | awk '$2 == "W" { print $3 }' >weak
@@ -65,7 +65,7 @@ shared_functions() {
     NR == FNR { calls[$1] = ""; next }
     />:$/ { name = substr($2, 2, length($2) - 3) }
     /R_X86_64_PLT32/ && name in calls { calls[name] = calls[name] "," $3 }
-    /vp(sllv|srlv|rolv)q/ && name in calls { calls[name] = calls[name] "," "vectors" }
+    /\tv[a-z]+ / && name in calls && name ~ /^_ZZ?NK?8maybeset/ { calls[name] = calls[name] ",AVX" }
     END { for (name in calls) print name, "calls" calls[name] }' weak - | LC_ALL=C sort
 }
 
@@ -76,7 +76,7 @@ mixed_instructions() {
   shared_functions -mavx2 >avx2
   shared_functions -mavx512f >avx512
   grep -q call_find_in_line baseline
-  grep -q vectors avx2
+  grep -q AVX avx2
   LC_ALL=C sort -u baseline avx2 avx512 | cut -d ' ' -f 1 | uniq -d | c++filt | tee differing
   [[ ! -s differing ]]
 }

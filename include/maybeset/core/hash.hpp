@@ -55,10 +55,10 @@ class key_hasher {
   void set_wide(bool wide) { wide_ = wide; }
 
   /// These two do not check the kind. of_integer also takes the value of a custom hash.
-  key_hash of_integer(integer_key key) const {
+  [[gnu::always_inline]] key_hash of_integer(integer_key key) const {
     return {mix_integer(key.code(negative_twist), salt_), 0};
   }
-  key_hash of_text(std::string_view key) const {
+  [[gnu::always_inline]] key_hash of_text(std::string_view key) const {
     std::uint64_t high = 0;
     const std::uint64_t low = hash_text(key, high);
     return {low, high};

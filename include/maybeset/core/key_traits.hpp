@@ -68,7 +68,7 @@ struct key_traits {
   static key_hasher hasher(std::uint64_t seed) {
     return key_hasher(key_kind::custom, seed, std::string(Hash::name));
   }
-  static key_hash hash(const key_hasher& hasher, argument key) {
+  [[gnu::always_inline]] static key_hash hash(const key_hasher& hasher, argument key) {
     return hasher.of_integer(std::uint64_t{Hash{}(key)});
   }
   template <class Range>
@@ -89,7 +89,9 @@ struct key_traits<Key, by_value> {
       std::integral<std::ranges::range_value_t<const Range>> && !text_key<Range>;
 
   static key_hasher hasher(std::uint64_t seed) { return key_hasher(key_kind::integer, seed); }
-  static key_hash hash(const key_hasher& hasher, argument key) { return hasher.of_integer(key); }
+  [[gnu::always_inline]] static key_hash hash(const key_hasher& hasher, argument key) {
+    return hasher.of_integer(key);
+  }
   template <class Range>
   static key_batch batch(const Range& keys) {
     if constexpr (array_of<Range, std::uint64_t> || array_of<Range, std::int64_t>) {
@@ -115,7 +117,9 @@ struct key_traits<Key, Hash> {
     const bool folds = std::same_as<Hash, ignoring_case>;
     return key_hasher(folds ? key_kind::text_ignoring_case : key_kind::text, seed);
   }
-  static key_hash hash(const key_hasher& hasher, argument key) { return hasher.of_text(key); }
+  [[gnu::always_inline]] static key_hash hash(const key_hasher& hasher, argument key) {
+    return hasher.of_text(key);
+  }
   template <class Range>
   static key_batch batch(const Range& keys) {
     if constexpr (array_of<Range, std::string_view>) {

@@ -109,7 +109,9 @@ class typed_filter {
   }
   ~typed_filter() = default;
 
-  key_hash hash(key_argument key) const { return traits::hash(core_.hasher(), key); }
+  MAYBESET_SINGLE_KEY key_hash hash(key_argument key) const {
+    return traits::hash(core_.hasher(), key);
+  }
 
   Core core_;
 
