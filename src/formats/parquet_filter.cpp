@@ -55,10 +55,10 @@ class parquet_filter final : public foreign_filter {
   }
   /// Every filter has eight hashes, so they imply nothing. This is parquet-java's default too.
   double implied_error_rate() const override { return default_error_rate; }
-  /// Blocks fill unevenly, so at low rates the rate rises faster than the mean fill would have it.
+  /// Blocks fill unevenly, so below 0.1% the rate rises faster than the mean fill would have it.
   double keys_that_fit(double rate) const override {
     const double if_even = foreign_filter::keys_that_fit(rate);
-    return std::min(if_even, 1 + if_even / 4);
+    return rate_limit() >= 1e-3 ? if_even : std::min(if_even, 1 + if_even / 4);
   }
 
   /// The kernels hash integers themselves, while they wait for memory.
