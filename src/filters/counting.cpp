@@ -132,14 +132,19 @@ void counting::remove(const hash_span& keys, bool* erased) {
 
 void counting::add_or_take_back(const key_batch& keys, bool* is_new) {
   hasher().adopt(keys.kind());
-  for_each_chunk(
-      keys, hasher(), {.accepts_unmixed = true}, [&](const hash_span& hashes, std::size_t first) {
-        const std::size_t added = add(hashes, is_new != nullptr ? is_new + first : nullptr);
-        if (added == hashes.size) return;
-        // Only inserted keys may be erased, so the caller must know which those are: none.
-        erase(keys.slice(0, first + added));
-        refuse();
-      });
+  std::size_t added = 0;
+  try {
+    for_each_chunk(keys, hasher(), {.accepts_unmixed = true},
+                   [&](const hash_span& hashes, std::size_t first) {
+                     added += add(hashes, is_new != nullptr ? is_new + first : nullptr);
+                     if (added != first + hashes.size) refuse();
+                   });
+  } catch (const error&) {
+    // Only inserted keys may be erased, so the caller must know which those are: none. Out here,
+    // the two passes do not have their chunks on the stack together.
+    erase(keys.slice(0, added));
+    throw;
+  }
 }
 
 void counting::insert_one(key_hash key) { try_insert_one(key); }

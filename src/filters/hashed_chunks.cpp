@@ -45,31 +45,39 @@ class chunk_hasher {
   hash_span hash_text(std::size_t first, std::size_t count) {
     const hash_span ready = hashed_keys::attached_to(keys_, hasher_);
     if (ready.low != nullptr) return ready.slice(first, count);
-    const std::span<const std::string_view> texts =
-        keys_.texts(first, {views_.texts.data(), count});
-    std::uint64_t* const high = hasher_.wide() ? high_.data() : nullptr;
-    if (hasher_.kind() == key_kind::text_ignoring_case) {
-      for (std::size_t i = 0; i < count; ++i) {
-        const key_hash hash = hasher_.of_text(texts[i]);
-        low_[i] = hash.low;
-        high_[i] = hash.high;
-      }
-    } else {
-      hash_texts(texts, hasher_.seed(), low_.data(), high);
+    for (std::size_t at = 0; at < count; at += max_views) {
+      hash_views(first, at, std::min(max_views, count - at));
     }
-    return {low_.data(), high, count};
+    return {low_.data(), hasher_.wide() ? high_.data() : nullptr, count};
   }
+
+  /// Hashes `count` keys, from place `at` in the chunk that starts at `first`. Not inlined, so that
+  /// the views are off the stack by the time the chunk is visited.
+  [[gnu::noinline]] void hash_views(std::size_t first, std::size_t at, std::size_t count) {
+    // Left uninitialised: zeroing it would be most of the cost of a small batch.
+    union view_space {
+      view_space() {}
+      std::array<std::string_view, max_views> texts;
+    } views;
+    const std::span<const std::string_view> texts =
+        keys_.texts(first + at, {views.texts.data(), count});
+    if (hasher_.kind() != key_kind::text_ignoring_case) {
+      return hash_texts(texts, hasher_.seed(), &low_[at], hasher_.wide() ? &high_[at] : nullptr);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const key_hash hash = hasher_.of_text(texts[i]);
+      low_[at + i] = hash.low;
+      high_[at + i] = hash.high;
+    }
+  }
+
+  static constexpr std::size_t max_views = 1024;
 
   const key_batch& keys_;
   const key_hasher& hasher_;
   const chunk_options& options_;
   std::array<std::uint64_t, max_chunk> low_;
   std::array<std::uint64_t, max_chunk> high_;
-  // Left uninitialised: zeroing it would be most of the cost of a small batch.
-  union view_space {
-    view_space() {}
-    std::array<std::string_view, max_chunk> texts;
-  } views_;
 };
 
 }  // namespace

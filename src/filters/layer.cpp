@@ -102,11 +102,11 @@ void layer::may_contain(const hash_span& keys, bool* answers) const {
   find_in_section(section_of(*this, 0), keys, answers);
   if (shape_.sections == 1) return;
   // The first section rejects nearly every absent key, so the others need not be read for those.
-  in_chunks(keys, [&](const hash_span& chunk, std::size_t first) {
-    const selection passed(chunk, answers + first, true);
+  in_runs(keys, [&](const hash_span& run, std::size_t first) {
+    const selection passed(run, answers + first, true);
     const std::size_t count = passed.keys().size;
-    std::array<bool, max_chunk> in_all;
-    std::array<bool, max_chunk> in_next;
+    std::array<bool, selection::max_run> in_all;
+    std::array<bool, selection::max_run> in_next;
     find_in_section(section_of(*this, 1), passed.keys(), in_all.data());
     for (unsigned i = 2; i < shape_.sections; ++i) {
       find_in_section(section_of(*this, i), passed.keys(), in_next.data());

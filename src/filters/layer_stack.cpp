@@ -78,12 +78,12 @@ bool layer_stack::later_may_contain(key_hash key) const {
 void layer_stack::may_contain(const hash_span& keys, bool* answers) const {
   first_.may_contain(keys, answers);
   if (later_.empty()) return;
-  in_chunks(keys, [&](const hash_span& chunk, std::size_t first) {
+  in_runs(keys, [&](const hash_span& run, std::size_t first) {
     bool* const found = answers + first;
-    std::array<bool, max_chunk> in_layer;
+    std::array<bool, selection::max_run> in_layer;
     for (const layer& one : later_) {
-      one.may_contain(chunk, in_layer.data());
-      for (std::size_t i = 0, count = chunk.size; i < count; ++i) found[i] |= in_layer[i];
+      one.may_contain(run, in_layer.data());
+      for (std::size_t i = 0, count = run.size; i < count; ++i) found[i] |= in_layer[i];
     }
   });
 }
@@ -113,15 +113,15 @@ bool layer_stack::try_insert(key_hash key) {
   return true;
 }
 
-/// Takes a chunk while there is no blind room. It stops after a key that needed new room, since
-/// the rules may then change, and returns how many keys it took.
-std::size_t layer_stack::insert_checked(const hash_span& keys, bool* is_new) {
-  may_contain(keys, is_new);
+/// Takes a run while there is no blind room; `is_new` starts as may_contain's answers. It stops
+/// after a key that needed new room, since the rules may then change, and returns how many keys it
+/// took. Inlined, its selection would be on the stack together with may_contain's.
+[[gnu::noinline]] std::size_t layer_stack::insert_checked(const hash_span& keys, bool* is_new) {
   const selection absent(keys, is_new, false);
   std::fill_n(is_new, keys.size, false);
 
   const std::size_t count = std::min<std::uint64_t>(absent.keys().size, checked_room_);
-  std::array<bool, max_chunk> set_a_bit;
+  std::array<bool, selection::max_run> set_a_bit;
   last().try_insert(absent.keys().slice(0, count), set_a_bit.data());
   absent.scatter(set_a_bit.data(), count, is_new);
   checked_room_ -=
@@ -137,7 +137,9 @@ void layer_stack::try_insert(const hash_span& keys, bool* answers) {
   for (std::size_t done = 0; done < keys.size;) {
     const std::size_t left = keys.size - done;
     if (blind_room_ == 0) {
-      done += insert_checked(keys.slice(done, std::min(left, max_chunk)), answers + done);
+      const hash_span run = keys.slice(done, std::min(left, selection::max_run));
+      may_contain(run, answers + done);
+      done += insert_checked(run, answers + done);
       continue;
     }
     const std::size_t count = std::min<std::uint64_t>(left, blind_room_);

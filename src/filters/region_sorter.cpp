@@ -39,18 +39,21 @@ region_sorter::region_sorter(const section& bits, std::size_t hash_count)
 }
 
 void region_sorter::add(const hash_span& keys) {
-  std::array<std::uint64_t, max_chunk> hashes;
-  std::array<std::uint64_t, max_chunk> regions;
+  constexpr std::size_t run = 1024;  // 16 bytes of stack each.
+  std::array<std::uint64_t, run> hashes;
+  std::array<std::uint64_t, run> regions;
   std::uint64_t* const sorted = hashes_.unchecked_words();
   std::uint32_t* const ends = ends_.data();
-  const std::size_t count = keys.size;
-  hash_for_section(bits_, keys, hashes.data());
-  find_regions({hashes.data(), count}, bits_.blocks, shift_, regions.data());
+  for (std::size_t first = 0; first < keys.size; first += run) {
+    const std::size_t count = std::min(run, keys.size - first);
+    hash_for_section(bits_, keys.slice(first, count), hashes.data());
+    find_regions({hashes.data(), count}, bits_.blocks, shift_, regions.data());
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint32_t slot = ends[regions[i]]++;
-    sorted[slot] = hashes[i];
-    __builtin_prefetch(sorted + slot + 16, 1);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t slot = ends[regions[i]]++;
+      sorted[slot] = hashes[i];
+      __builtin_prefetch(sorted + slot + 16, 1);
+    }
   }
 }
 

@@ -11,9 +11,12 @@
 
 namespace maybeset::core {
 
-/// The keys of one chunk that still need work, packed together.
+/// The keys of one run that still need work, packed together.
 class selection {
  public:
+  /// The longest run. At 18 bytes a key it lies on the stack, above a whole chunk's hashes.
+  static constexpr std::size_t max_run = 1024;
+
   /// Those whose flag equals `wanted`.
   selection(const hash_span& keys, const bool* flags, bool wanted) : keys_(keys) {
     std::size_t count = 0;
@@ -38,12 +41,12 @@ class selection {
   selection& operator=(const selection&) = delete;
 
   const hash_span& keys() const { return keys_; }
-  /// Where a selected key stood in the chunk.
+  /// Where a selected key stood in the run.
   std::size_t origin(std::size_t i) const { return index_[i]; }
 
-  /// Copies the first `count` answers, which are for selected keys, to their places in the chunk's.
-  void scatter(const bool* answers, std::size_t count, bool* chunk_answers) const {
-    for (std::size_t i = 0; i < count; ++i) chunk_answers[index_[i]] = answers[i];
+  /// Copies the first `count` answers, which are for selected keys, to their places in the run's.
+  void scatter(const bool* answers, std::size_t count, bool* run_answers) const {
+    for (std::size_t i = 0; i < count; ++i) run_answers[index_[i]] = answers[i];
   }
 
  private:
@@ -56,16 +59,16 @@ class selection {
   }
 
   hash_span keys_;
-  std::array<std::uint64_t, max_chunk> low_;
-  std::array<std::uint64_t, max_chunk> high_;
-  std::array<std::uint16_t, max_chunk> index_;
+  std::array<std::uint64_t, max_run> low_;
+  std::array<std::uint64_t, max_run> high_;
+  std::array<std::uint16_t, max_run> index_;
 };
 
-/// Calls `visit(chunk, index of its first key)` for each run of at most max_chunk keys.
+/// Calls `visit(run, index of its first key)` for each run of at most selection::max_run keys.
 template <class Visit>
-void in_chunks(const hash_span& keys, Visit visit) {
-  for (std::size_t first = 0; first < keys.size; first += max_chunk) {
-    visit(keys.slice(first, std::min(max_chunk, keys.size - first)), first);
+void in_runs(const hash_span& keys, Visit visit) {
+  for (std::size_t first = 0; first < keys.size; first += selection::max_run) {
+    visit(keys.slice(first, std::min(selection::max_run, keys.size - first)), first);
   }
 }
 
