@@ -10,6 +10,7 @@ import numpy as np
 
 from maybeset import _core
 from maybeset._arguments import DEFAULT_ERROR_RATE, KeyType, hashing, sizing, unsigned
+from maybeset._constructor import constructor
 from maybeset._filter import Filter
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class ClassicFilter(Filter):
     """Each key sets k bits anywhere in one array of m bits. Arguments as for BloomFilter.
 
     It is the smallest type and the slowest. It cannot grow: past its capacity the rate rises, as
-    `estimated_error_rate` reports.
+    `estimated_error_rate` reports. One that was loaded raises FilterFullError instead.
     """
 
     __slots__ = ()
@@ -37,7 +38,7 @@ class ClassicFilter(Filter):
     ) -> None:
         super().__init__(_core.classic(*hashing(key_type, seed), *sizing(capacity, error_rate)))
 
-    @classmethod
+    @constructor
     def of_shape(
         cls, bit_count: int, hash_count: int, *, key_type: KeyType = None, seed: int = 0
     ) -> Self:
@@ -79,7 +80,7 @@ class FunctionFilter(ClassicFilter):
     def __init__(self, bit_count: int, functions: Iterable[HashFunction]) -> None:
         self._functions = tuple(functions)
         shape = unsigned("bit_count", bit_count), len(self._functions)
-        _core.Filter.__init__(self, _core.classic_for_own_hashes(*shape))
+        Filter.__init__(self, _core.classic_for_own_hashes(*shape))
 
     def __deepcopy__(self, memo: object) -> Self:
         return self.copy()
@@ -98,16 +99,18 @@ class FunctionFilter(ClassicFilter):
         self.try_add(key)
 
     def try_add(self, key: Any, /) -> bool:
-        return self._set_bits(self.positions(key))
+        return key is None or self._set_bits(self.positions(key))
 
     def _update(self, keys: Any, threads: int) -> int:
-        return len(self._try_add_many(keys))
+        return len(bytearray(map(self.try_add, _objects(keys))))
 
-    def _contains_many(self, keys: Any, threads: int) -> bytearray:
-        return bytearray(key in self for key in _objects(keys))
+    def _contains_many(self, keys: Any, threads: int, answers: bytearray) -> None:
+        answers.extend(key in self for key in _objects(keys))
 
-    def _try_add_many(self, keys: Any) -> bytearray:
-        return bytearray(self.try_add(key) for key in _objects(keys))
+    def _try_add_many(self, keys: Any, answers: bytearray) -> None:
+        # The functions may raise, so they all run before any bit is set.
+        for bits in [self.positions(key) for key in _objects(keys)]:
+            answers.append(not bits or self._set_bits(bits))
 
     def _has_same_functions(self, other: object) -> bool:
         return isinstance(other, FunctionFilter) and self._functions == other._functions

@@ -8,15 +8,19 @@ from contextlib import closing
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maybeset import _core
 from maybeset._arguments import KeyType, Path, thread_limit
-from maybeset._keys import Answers, Keys, answers_for, readable
+from maybeset._constructor import constructor
+from maybeset._keys import Answers, Keys, answers_for, answers_for_change, readable
+from maybeset._opening import Opening
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 _WRITE_SIZE = 1 << 26  # Some file objects take less than 2 GB at a time.
+_AS_RECORDED = Opening()
 
 
 class Filter(_core.Filter):
@@ -24,26 +28,31 @@ class Filter(_core.Filter):
 
     `key in f` is False only if the key was never added. Keys are str, bytes or int, and one
     filter holds one kind: text (str and bytes alike) or integers. None is no key: adding it does
-    nothing, and it is never found. Threads may share a filter.
+    nothing, and it is never found or seen. Threads may share a filter.
     """
 
-    __slots__ = ("__weakref__",)
+    __slots__ = ("__weakref__", "_opening")
+    _opening: Opening
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         _core.adopt_single_key_methods(cls)
 
-    @classmethod
-    def _of(cls, contents: _core.Contents) -> Self:
-        self = cls.__new__(cls)
+    def __init__(self, contents: _core.Contents, opening: Opening = _AS_RECORDED) -> None:
         _core.Filter.__init__(self, contents)
+        self._opening = opening
+
+    @classmethod
+    def _of(cls, contents: _core.Contents, opening: Opening = _AS_RECORDED) -> Self:
+        self = cls.__new__(cls)
+        Filter.__init__(self, contents, opening)
         return self
 
     def update(self, keys: Keys | Filter, *, threads: int | None = None) -> None:
         """Add many keys: any iterable, a NumPy array, or an Arrow, pandas or Polars column.
 
-        Large arrays use all cores, or at most `threads`. If a row is no key, those before it stay
-        added, as in a set. Given a filter, this is `|=`.
+        Large arrays use all cores, or at most `threads`. After a failure some keys may stay
+        added, as in a set; in a CountingFilter none do. Given a filter, this is `|=`.
         """
         if isinstance(keys, Filter):
             self._merge(keys)
@@ -53,11 +62,15 @@ class Filter(_core.Filter):
     def contains_many(self, keys: Keys, *, threads: int | None = None) -> Answers:
         """`key in self` for each key, as a NumPy bool array."""
         limit = thread_limit(threads)
-        return answers_for(keys, lambda values: self._contains_many(values, limit))
+        return answers_for(keys, lambda values, found: self._contains_many(values, limit, found))
 
     def try_add_many(self, keys: Keys) -> Answers:
-        """`try_add` for each key in order, as a NumPy bool array. True: certainly new."""
-        return answers_for(keys, self._try_add_many)
+        """`try_add` for each key in order, as a NumPy bool array. True: certainly new, or null.
+
+        If a row is no key, an iterator raises or the filter fills up, nothing is added. After
+        Ctrl-C, the exception's `answers` has those of the rows that were done.
+        """
+        return answers_for_change(keys, self._try_add_many, for_null=True)
 
     def clear(self) -> None:
         """Remove all keys."""
@@ -65,7 +78,7 @@ class Filter(_core.Filter):
 
     def copy(self) -> Self:
         """A writable copy in memory of its own."""
-        twin = self._of(self._clone())
+        twin = self._of(self._clone(), self._opening)
         if hasattr(self, "__dict__"):
             vars(twin).update(vars(self))
         return twin
@@ -140,7 +153,10 @@ class Filter(_core.Filter):
         return f"<{type(self).__name__}: about {keys}, {promise}{self.size_in_bytes:,} bytes>"
 
     def save(self, file: Path | IO[bytes]) -> None:
-        """Write the filter to a binary file object, or replace the file at a path atomically."""
+        """Write the filter to a binary file object, or atomically to a path.
+
+        A file at the path is replaced only if it is a filter or empty: FileExistsError otherwise.
+        """
         if isinstance(file, str | bytes | os.PathLike):
             with closing(_core.FileLock(os.fsdecode(file))) as lock:
                 self._save(lock)
@@ -156,7 +172,7 @@ class Filter(_core.Filter):
             # Only an unbuffered file may take a part, and home-made ones often return nothing.
             left = left[written or 0 if isinstance(file, io.RawIOBase) else len(piece) :]
 
-    @classmethod
+    @constructor
     def load(
         cls,
         file: Path | IO[bytes],
@@ -164,11 +180,14 @@ class Filter(_core.Filter):
         mmap: bool = False,
         key_type: KeyType = None,
         parquet_column: str | None = None,
+        error_rate: float | None = None,
     ) -> Self:
         """`maybeset.load`, for a file that must hold this type of filter."""
         from maybeset._loading import load  # That module needs this one.
 
-        loaded = load(file, mmap=mmap, key_type=key_type, parquet_column=parquet_column)
+        loaded = load(
+            file, mmap=mmap, key_type=key_type, parquet_column=parquet_column, error_rate=error_rate
+        )
         if not isinstance(loaded, cls):
             raise TypeError(
                 f"the file holds a {type(loaded).__name__}, not a {cls.__name__}. "
@@ -181,12 +200,14 @@ class Filter(_core.Filter):
         return self._file_bytes().tobytes()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (type(self), self.to_bytes(), self._key_type_to_reopen())
+        arguments = (type(self), self._file_to_reopen().tobytes(), *self._opening.options())
         return _unpickle, arguments, getattr(self, "__dict__", None)
 
-    def _key_type_to_reopen(self) -> str:
-        return ""
+    def _file_to_reopen(self) -> NDArray[np.uint8]:
+        data_file = self._opening.data_file
+        return data_file.bytes() if data_file else self._file_bytes()
 
 
-def _unpickle(cls: type[Filter], data: bytes, key_type: str) -> Filter:
-    return cls._of(_core.open_bytes(np.frombuffer(data, np.uint8), key_type, ""))
+def _unpickle(cls: type[Filter], data: bytes, *options: Any) -> Filter:
+    """Stored pickles name this function. Those of release 1.0 have the key type alone."""
+    return cls._of(*Opening(*options).open_bytes(data))

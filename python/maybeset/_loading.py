@@ -3,15 +3,15 @@
 import contextlib
 import io
 import os
+import stat
 from collections.abc import Iterator
 from typing import IO
 
-import numpy as np
-
 from maybeset import _core
-from maybeset._arguments import KeyType, Path, key_type_name
+from maybeset._arguments import KeyType, Path
 from maybeset._classic import ClassicFilter
 from maybeset._filter import Filter
+from maybeset._opening import Opening
 from maybeset._types import BloomFilter, CountingFilter, ForeignFilter, WindowFilter
 
 _CLASSES: dict[str | None, type[Filter]] = {
@@ -23,8 +23,8 @@ _CLASSES: dict[str | None, type[Filter]] = {
 }
 
 
-def _wrap(contents: _core.Contents) -> Filter:
-    return _CLASSES.get(contents.type, Filter)._of(contents)
+def _wrap(contents: _core.Contents, opening: Opening) -> Filter:
+    return _CLASSES.get(contents.type, Filter)._of(contents, opening)
 
 
 def load(
@@ -33,6 +33,7 @@ def load(
     mmap: bool = False,
     key_type: KeyType = None,
     parquet_column: str | None = None,
+    error_rate: float | None = None,
 ) -> Filter:
     """Open a filter of any type, in our format or Parquet's, Guava's, Spark's or DCSO's.
 
@@ -42,19 +43,21 @@ def load(
             and is verified as it is read, so a lookup may raise DamagedFilterError.
         key_type: Needed for formats that do not record it. If given, it must agree with the file.
         parquet_column: The column whose filters are asked, if this is a Parquet data file.
+        error_rate: For a filter that cannot grow, the rate past which an add raises
+            FilterFullError. The default is the rate that the file records or implies.
     """
+    opening = Opening.of(key_type, parquet_column, error_rate)
     if isinstance(file, str | bytes | os.PathLike):
         if isinstance(file, bytes) and b"\0" in file:
             raise TypeError(
                 "load takes a path or a file object. For bytes, use maybeset.from_bytes"
             )
-        options = key_type_name(key_type), parquet_column or "", bool(mmap)
-        return _wrap(_core.open_path(os.fsdecode(file), *options))
+        return _wrap(*opening.open_file(_core.File(os.fsdecode(file)), bool(mmap)))
     if isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
         raise TypeError(f"expected a path or a file opened with 'rb', not {type(file).__name__}")
     if mmap:
         raise ValueError("mmap=True needs a path, not a file object")
-    return from_bytes(file.read(), key_type=key_type, parquet_column=parquet_column)
+    return _wrap(*opening.open_bytes(file.read()))
 
 
 def from_bytes(
@@ -62,27 +65,37 @@ def from_bytes(
     *,
     key_type: KeyType = None,
     parquet_column: str | None = None,
+    error_rate: float | None = None,
 ) -> Filter:
     """`load` for a file that is in memory."""
-    view = np.frombuffer(data, np.uint8)
-    return _wrap(_core.open_bytes(view, key_type_name(key_type), parquet_column or ""))
+    return _wrap(*Opening.of(key_type, parquet_column, error_rate).open_bytes(data))
 
 
 @contextlib.contextmanager
 def updating(
-    path: Path, *, default: Filter | None = None, key_type: KeyType = None
+    path: Path,
+    *,
+    default: Filter | None = None,
+    key_type: KeyType = None,
+    error_rate: float | None = None,
 ) -> Iterator[Filter]:
     """Load a filter, and save it when the block ends, while other writers of the file wait.
 
-    If the block raises, the file stays as it was. If there is no file yet, the block gets a copy
-    of `default`. `key_type` is as for `load`.
+    If the block raises, the file stays as it was. If the file is missing or empty, the block gets
+    a copy of `default`. `key_type` and `error_rate` are as for `load`.
     """
     with contextlib.closing(_core.FileLock(os.fsdecode(path))) as lock:
-        try:
-            filter_ = load(path, key_type=key_type)
-        except FileNotFoundError:
-            if default is None:
-                raise
+        if default is not None and _is_missing_or_empty(path):
             filter_ = default.copy()
+        else:
+            filter_ = load(path, key_type=key_type, error_rate=error_rate)
         yield filter_
         filter_._save(lock)
+
+
+def _is_missing_or_empty(path: Path) -> bool:
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return True
+    return stat.S_ISREG(status.st_mode) and status.st_size == 0

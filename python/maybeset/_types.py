@@ -15,8 +15,10 @@ from maybeset._arguments import (
     sizing,
     thread_limit,
 )
+from maybeset._constructor import constructor
 from maybeset._filter import Filter
-from maybeset._keys import Answers, Key, Keys, answers_for, readable
+from maybeset._keys import Answers, Key, Keys, answers_for_change, readable
+from maybeset._opening import Opening
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -48,7 +50,7 @@ class BloomFilter(Filter):
         keys = DEFAULT_CAPACITY if capacity is None else capacity
         super().__init__(_core.growing(*hashing(key_type, seed), *sizing(keys, error_rate)))
 
-    @classmethod
+    @constructor
     def from_keys(
         cls,
         keys: Keys,
@@ -107,8 +109,8 @@ class CountingFilter(Filter):
         return self._erase(key)
 
     def remove_many(self, keys: Keys) -> Answers:
-        """`discard` for each key in order, as a NumPy bool array."""
-        return answers_for(keys, self._erase_many)
+        """`discard` for each key in order, as a NumPy bool array. If a row is no key, none goes."""
+        return answers_for_change(keys, self._erase_many, for_null=False)
 
     def to_filter(self) -> BloomFilter:
         """A plain filter that gives the same answers, for shipping."""
@@ -134,7 +136,7 @@ class WindowFilter(Filter):
     ) -> None:
         super().__init__(_core.window(*hashing(key_type, seed), *sizing(window, error_rate)))
 
-    @classmethod
+    @constructor
     def by_clock(
         cls,
         keys_per_period: float,
@@ -178,12 +180,10 @@ class ForeignFilter(Filter):
         key_type: KeyType,
     ) -> None:
         size = sizing(capacity, error_rate)
-        super().__init__(_core.foreign(format, *size, key_type_name(key_type)))
+        opening = Opening(key_type_name(key_type), error_rate=size[1])
+        super().__init__(_core.foreign(format, *size, opening.key_type), opening)
 
     @property
     def format(self) -> str:
         """The system whose format it has."""
         return str(self._info()["format"])
-
-    def _key_type_to_reopen(self) -> str:
-        return self.key_type or ""

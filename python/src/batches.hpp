@@ -5,24 +5,25 @@
 #include <nanobind/nanobind.h>
 
 #include <cstddef>
-#include <functional>
-#include <span>
 
 #include "maybeset/distinct_counter.hpp"
 #include "shared_filter.hpp"
 
 namespace maybeset::python {
 
-/// A limit of 0 is all cores.
-threads threads_for(const key_batch& keys, unsigned limit);
+// A thread limit of 0 is all cores.
 
-/// These two return the number of rows, nulls included.
+/// These two return the number of rows, nulls included. After a failure a counting filter is as it
+/// was; other filters, where a second insert does no harm, keep the keys that went in.
 std::size_t insert_all(shared_filter& filter, nanobind::handle keys, unsigned thread_limit);
 std::size_t count_all(distinct_counter& counter, nanobind::handle keys, unsigned thread_limit);
 
-/// One byte a row: what `ask` answered, or 0 for a null.
-nanobind::bytearray answer_all(
-    shared_filter& filter, intent mode, nanobind::handle keys,
-    const std::function<void(any_filter&, const key_batch&, std::span<bool>)>& ask);
+// These append one byte a row to `answers`. The two that change the filter first read every row.
+// If they fail even so, as by a signal, `answers` covers exactly the rows that took effect.
+
+void find_all(shared_filter& filter, nanobind::handle keys, unsigned thread_limit,
+              nanobind::bytearray answers);
+void try_insert_all(shared_filter& filter, nanobind::handle keys, nanobind::bytearray answers);
+void erase_all(shared_filter& filter, nanobind::handle keys, nanobind::bytearray answers);
 
 }  // namespace maybeset::python

@@ -3,12 +3,14 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
 
+#include <cerrno>
 #include <optional>
 #include <vector>
 
 #include "bindings.hpp"
 #include "gil.hpp"
 #include "maybeset/open.hpp"
+#include "maybeset/parquet_file.hpp"
 
 namespace nb = nanobind;
 
@@ -32,18 +34,39 @@ struct file_lock {
   std::optional<locked_file> file;
 };
 
-std::unique_ptr<any_filter> open_path(const std::filesystem::path& path,
-                                      const std::string& key_type, const std::string& column,
-                                      bool map) {
+/// A file in memory or mapped, which a filter may use in place.
+struct whole_file {
+  explicit whole_file(const std::filesystem::path& path) : origin(path.string()) {
+    const gil_release released;
+    contents = read_filter_file(path);
+  }
+  explicit whole_file(const byte_buffer& data) : origin("the data") {
+    const auto copy =
+        std::make_shared<std::vector<std::uint8_t>>(data.data(), data.data() + data.size());
+    contents = {std::as_bytes(std::span(*copy)), copy};
+  }
+
+  byte_array bytes() const {
+    return {reinterpret_cast<const std::uint8_t*>(contents.bytes.data()), {contents.bytes.size()}};
+  }
+
+  std::string origin;
+  shared_bytes contents;
+};
+
+std::unique_ptr<any_filter> open_file(const whole_file& source, const std::string& key_type,
+                                      const std::string& column, double rate, bool map) {
   const gil_release released;
-  return open_filter(path, {.key_type = key_type, .parquet_column = column, .map = map});
+  return open_filter(
+      source.contents, source.origin,
+      {.key_type = key_type, .parquet_column = column, .map = map, .error_rate = rate});
 }
 
 std::unique_ptr<any_filter> open_bytes(const byte_buffer& bytes, const std::string& key_type,
-                                       const std::string& column) {
+                                       double rate) {
   const gil_release released;
   return filter_from_bytes(std::as_bytes(std::span(bytes.data(), bytes.size())),
-                           {.key_type = key_type, .parquet_column = column});
+                           {.key_type = key_type, .error_rate = rate});
 }
 
 byte_array file_bytes(shared_filter& self) {
@@ -55,14 +78,36 @@ byte_array file_bytes(shared_filter& self) {
   return {reinterpret_cast<const std::uint8_t*>(owned.data()), {owned.size()}, owner};
 }
 
+/// A mistaken path must not cost the user a data file.
+void require_replaceable(const std::filesystem::path& path) {
+  std::error_code ignored;  // Saving reports these.
+  if (!std::filesystem::is_regular_file(path, ignored)) return;
+  const shared_bytes old = read_file(path);
+  if (old.bytes.empty() || is_filter_file(old.bytes)) return;
+  throw error(error_code::io,
+              in_quotes(path.string()) +
+                  " exists and is not a filter, so it was left alone; choose another name, or "
+                  "remove it first",
+              EEXIST);
+}
+
 void save(shared_filter& self, file_lock& lock) {
-  self.without_gil(intent::read, [&](any_filter& filter) { filter.save(lock.file.value()); });
+  self.without_gil(intent::read, [&](any_filter& filter) {
+    locked_file& file = lock.file.value();
+    // A Parquet column's filter has no file to save, which is the more useful thing to say.
+    if (dynamic_cast<parquet_column_filter*>(&filter) == nullptr) require_replaceable(file.path());
+    filter.save(file);
+  });
 }
 
 }  // namespace
 
 void bind_files(nb::module_& module, filter_class& filter) {
-  module.def("open_path", open_path);
+  nb::class_<whole_file>(module, "File")
+      .def(nb::init<byte_buffer>())
+      .def(nb::init<std::filesystem::path>())
+      .def("bytes", &whole_file::bytes, nb::rv_policy::reference_internal);
+  module.def("open_file", open_file);
   module.def("open_bytes", open_bytes);
   nb::class_<file_lock>(module, "FileLock")
       .def(nb::init<std::filesystem::path>())

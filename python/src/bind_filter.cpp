@@ -48,17 +48,6 @@ nb::dict header(shared_filter& self) {
   return fields;
 }
 
-nb::bytearray contains_many(shared_filter& self, nb::handle keys, unsigned thread_limit) {
-  return answer_all(self, intent::read, keys,
-                    [&](any_filter& filter, const key_batch& batch, std::span<bool> answers) {
-                      filter.may_contain(batch, answers, threads_for(batch, thread_limit));
-                    });
-}
-
-nb::bytearray try_add_many(shared_filter& self, nb::handle keys) {
-  return answer_all(self, intent::write, keys, &any_filter::try_insert);
-}
-
 bool equals(shared_filter& self, shared_filter& other) {
   bool equal = false;
   self.without_gil(intent::read, other,
@@ -90,8 +79,8 @@ filter_class bind_filter(nb::module_& module) {
       .def("_info", info)
       .def("_header", header)
       .def("_update", insert_all, any_keys, nb::arg("threads"))
-      .def("_contains_many", contains_many, any_keys, nb::arg("threads"))
-      .def("_try_add_many", try_add_many, any_keys)
+      .def("_contains_many", find_all, any_keys, nb::arg("threads"), nb::arg("answers"))
+      .def("_try_add_many", try_insert_all, any_keys, nb::arg("answers"))
       .def("_merge",
            [](shared_filter& self, shared_filter& other) {
              self.without_gil(intent::write, other, &any_filter::merge);

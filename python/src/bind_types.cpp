@@ -64,12 +64,7 @@ void bind_counting(nb::module_& module, filter_class& filter) {
         return with_hash<counting>(self, intent::write, key, &counting::erase_one);
       },
       nb::arg("key").none());
-  filter.def("_erase_many", [](shared_filter& self, nb::handle keys) {
-    return answer_all(self, intent::write, keys,
-                      [](any_filter& any, const key_batch& batch, std::span<bool> erased) {
-                        as<counting>(any).erase(batch, erased);
-                      });
-  });
+  filter.def("_erase_many", erase_all, nb::arg("keys").none(), nb::arg("answers"));
   filter.def("_to_filter", [](shared_filter& self) {
     contents plain;
     self.without_gil(intent::read,

@@ -4,8 +4,6 @@
 #include <exception>
 #include <new>
 
-#include "maybeset/error.hpp"
-
 namespace nb = nanobind;
 
 namespace maybeset::python {
@@ -53,6 +51,12 @@ PyObject* add_class(nb::module_& module, const char* name, const char* doc) {
 }
 
 }  // namespace
+
+std::string refusal_by(const shared_filter& filter, const error& full) {
+  return full.what() + std::string(filter.stops_at_its_rate()
+                                       ? "; to allow a higher rate, give error_rate= to load"
+                                       : "");
+}
 
 void register_errors(nb::module_& module) {
   damaged_error = add_class(module, "DamagedFilterError",

@@ -41,10 +41,10 @@ bool apply_to_any(any_filter& filter, core::native_filter* native, Key key) {
 }
 
 template <call Call>
-[[gnu::noinline]] bool answer_in_any_case(shared_filter& shared, PyObject* object) {
+[[gnu::noinline]] bool answer_in_any_case(shared_filter& shared, PyObject* object) try {
   return visit_key(object, [&shared]<class Key>(Key key, PyObject*) -> bool {
     if constexpr (std::same_as<Key, null_key>) {
-      return false;
+      return Call == call::try_add;  // A null is never seen.
     } else {
       const intent mode = Call == call::contains ? intent::read : intent::write;
       return shared.briefly(mode, [native = shared.native(), key](any_filter& filter) {
@@ -52,6 +52,9 @@ template <call Call>
       });
     }
   });
+} catch (const error& failure) {
+  if (failure.code() != error_code::full) throw;
+  throw error(error_code::full, refusal_by(shared, failure));
 }
 
 /// The answer, or -1 with Python's error set.

@@ -133,3 +133,47 @@ def test_a_fork_during_another_threads_batch_gets_a_whole_filter():
             stop.set()
 
     assert in_threads(keep_adding, fork_often)[1]
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "numpy.ma"])
+def test_a_batch_works_while_another_thread_imports_a_library(run_python, library):
+    code = f"""
+        import sys, types, numpy, pyarrow, maybeset
+        batches = [pyarrow.array([1]), (1,), numpy.array([[1]])]
+        sys.modules["{library}"] = types.ModuleType("{library}")  # As its import begins.
+        f = maybeset.BloomFilter.from_keys([1])
+        print(all(f.contains_many(batch).all() for batch in batches))
+    """
+    assert run_python(code) == "True"
+
+
+def test_batches_fit_a_small_stack(run_python):
+    # The promise is 128 KiB. The rest is the caller's.
+    code = """
+        import threading, numpy as np, pyarrow as pa, maybeset
+        numbers = np.arange(300_000)
+        batches = [numbers, numbers.astype("i4"), pa.array(numbers.astype(str))]
+        types = [maybeset.BloomFilter, maybeset.ClassicFilter, maybeset.WindowFilter]
+        def filters_for(key_type):
+            for rate in 0.01, 1e-12:
+                yield from (make(size, rate) for make in types for size in (1000, 1e6))
+                yield maybeset.CountingFilter(1e6, rate)
+            yield maybeset.BloomFilter(3e7)
+            yield maybeset.from_bytes(maybeset.ClassicFilter(4e5).to_bytes())
+            for format in ["parquet", "guava", "spark"] + ["dcso"] * (key_type is str):
+                yield maybeset.ForeignFilter(format, 4e5, key_type=key_type)
+        def work():
+            for keys, key_type in zip(batches, [int, int, str]):
+                for f in filters_for(key_type):
+                    f.update(keys)
+                    f.try_add_many(keys)
+                    assert f.contains_many(keys)[-1]
+                maybeset.BloomFilter.from_keys(keys)
+                try:
+                    maybeset.CountingFilter(1e4).update(keys)
+                except maybeset.FilterFullError:
+                    print("done")
+        threading.stack_size(96 * 1024)
+        threading.Thread(target=work).start()
+    """
+    assert run_python(code).split() == ["done"] * 3

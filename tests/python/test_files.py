@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -36,6 +37,45 @@ def test_a_class_loads_only_its_own_type(path):
     assert "a" in BloomFilter.load(path, mmap=True)
     with pytest.raises(TypeError, match="holds a BloomFilter, not a CountingFilter"):
         maybeset.CountingFilter.load(path)
+
+
+def test_an_instance_refuses_the_calls_that_make_a_filter(filter_type, path):
+    f = filter_type(10)
+    with pytest.raises(TypeError, match=f"f = {filter_type.__name__}.load"):
+        f.load(path)
+    with pytest.raises(TypeError, match=r"f = BloomFilter\.from_keys"):
+        BloomFilter().from_keys(["a"])
+
+
+def test_a_file_that_is_no_filter_is_never_replaced(path):
+    data = path.with_name("keys.txt")
+    data.write_text("apple\n")
+    with pytest.raises(FileExistsError, match="not a filter"):
+        BloomFilter().save(data)
+    with pytest.raises(maybeset.DamagedFilterError), maybeset.updating(data, default=BloomFilter()):
+        pass
+    assert data.read_text() == "apple\n"
+
+    for replaceable in b"", path.read_bytes()[:100]:
+        data.write_bytes(replaceable)
+        BloomFilter().save(data)
+        assert maybeset.load(data) == BloomFilter()
+
+
+def test_a_pipe_is_refused_at_its_first_bytes():
+    reader, writer = os.pipe()
+    with open(reader, "rb"), open(writer, "wb", buffering=0) as still_open:
+        still_open.write(b"y\n" * 100)
+        with pytest.raises(maybeset.DamagedFilterError):
+            maybeset.load(f"/dev/fd/{reader}")
+
+
+def test_a_pickle_of_release_1_opens(path):
+    class Stored:
+        def __reduce__(self):
+            return maybeset._filter._unpickle, (BloomFilter, path.read_bytes(), ""), None
+
+    assert "a" in pickle.loads(pickle.dumps(Stored()))
 
 
 def test_file_objects_get_the_same_bytes(path):
@@ -159,9 +199,13 @@ def test_an_update_that_raises_leaves_the_file(path):
     assert path.read_bytes() == before
 
 
-def test_an_update_can_make_the_file(tmp_path):
+@pytest.mark.parametrize("exists", [False, True])
+def test_an_update_can_make_the_file_or_fill_an_empty_one(tmp_path, exists):
     path = tmp_path / "new.maybe"
-    with pytest.raises(FileNotFoundError), maybeset.updating(path):
+    if exists:
+        path.touch()
+    refusal = maybeset.DamagedFilterError if exists else FileNotFoundError
+    with pytest.raises(refusal), maybeset.updating(path):
         pass
     for key in "ab":
         with maybeset.updating(path, default=BloomFilter(10)) as f:

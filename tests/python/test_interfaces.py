@@ -146,6 +146,41 @@ def test_a_foreign_filter_refuses_to_break_its_rate():
         ForeignFilter("guava", 100, key_type=int).update(range(10_000))
 
 
+@pytest.mark.parametrize("format", ["guava", "spark"])
+def test_a_loaded_filter_keeps_the_rate_that_its_hashes_imply(tmp_path, format):
+    path = tmp_path / "f"
+    ForeignFilter(format, 10_000, 1e-6, key_type=int).save(path)
+    keys = np.arange(40_000)
+    f = maybeset.load(path, key_type=int)
+    with pytest.raises(maybeset.FilterFullError, match="error_rate="):
+        f.update(keys)
+    assert f.estimated_error_rate < 2e-6
+    with pytest.raises(maybeset.FilterFullError, match="error_rate="):
+        f.add(-1)
+
+    allowing = {"key_type": int, "error_rate": 0.5}
+    loaded = ForeignFilter.load(path, **allowing)
+    from_bytes = maybeset.from_bytes(path.read_bytes(), **allowing)
+    for f in loaded, from_bytes, pickle.loads(pickle.dumps(loaded.copy())):
+        f.update(keys)
+    with maybeset.updating(path, **allowing) as f:
+        f.update(keys)
+    assert maybeset.load(path, key_type=int).contains_many(keys).all()
+
+
+@pytest.mark.parametrize("rate", [0, -1, 0.9, float("nan")])
+def test_a_bad_rate_is_refused_when_loading(rate):
+    with pytest.raises(ValueError, match="rate"):
+        maybeset.from_bytes(maybeset.ClassicFilter(10).to_bytes(), error_rate=rate)
+
+
+def test_a_pickle_keeps_a_rate_that_the_format_does_not_record():
+    f = pickle.loads(pickle.dumps(ForeignFilter("parquet", 1000, 1e-5, key_type=int)))
+    with pytest.raises(maybeset.FilterFullError):
+        f.update(range(100_000))
+    assert f.estimated_error_rate <= 1e-5
+
+
 def test_a_parquet_data_file_is_asked_by_column_and_never_written(tmp_path):
     path = tmp_path / "data.parquet"
     ids = np.arange(0, 2000, 2)
@@ -164,3 +199,9 @@ def test_a_parquet_data_file_is_asked_by_column_and_never_written(tmp_path):
     with pytest.raises(ValueError, match="column"):
         maybeset.load(path)
     assert path.read_bytes() == before
+
+    path.unlink()
+    for each in f, f.copy(), maybeset.from_bytes(before, parquet_column="name"):
+        for _ in range(2):
+            each = pickle.loads(pickle.dumps(each))
+        assert np.array_equal(each.contains_many(keys), probes % 2 == 0)

@@ -102,15 +102,17 @@ def test_text_that_has_no_utf8_form_is_refused(call):
 
 
 @every_call
-def test_none_is_no_key(call):
+def test_none_is_no_key_and_is_never_seen(call):
     f = BloomFilter()
-    assert not np.any(call(f, None))
+    assert bool(np.any(call(f, None))) == (call in (CALLS["try_add"], CALLS["try_add_many"]))
     assert f == BloomFilter()
     assert f.key_type is None
 
 
 @pytest.mark.parametrize("name", ["update", "contains_many", "try_add_many", "from_keys"])
-@pytest.mark.parametrize("key", ["abc", b"abc", bytearray(b"abc"), memoryview(b"abc"), 7])
+@pytest.mark.parametrize(
+    "key", ["abc", b"abc", bytearray(b"abc"), memoryview(b"abc"), 7, np.datetime64(1, "s")]
+)
 def test_one_key_is_not_a_batch(name, key):
     with pytest.raises(TypeError, match="put it in a list"):
-        getattr(BloomFilter(), name)(key)
+        getattr(BloomFilter if name == "from_keys" else BloomFilter(), name)(key)

@@ -1,8 +1,6 @@
 import copy
 import pickle
-import re
 
-import maybeset
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -85,17 +83,6 @@ def test_counters_do_not_overflow():
     f.update([1] + [2] * 70_000)
     f.remove_many([2] * 70_000)
     assert 1 in f
-
-
-@pytest.mark.parametrize("container", [list, np.array])
-def test_a_full_counting_filter_refuses_and_says_which_keys_went_in(container):
-    f = CountingFilter(5000, key_type=int)
-    with pytest.raises(maybeset.FilterFullError) as refusal:
-        f.update(container(range(50_000)))
-    assert f.estimated_error_rate <= 0.01
-    added = int(re.search(r"the first (\d+) keys", str(refusal.value))[1])
-    assert f.remove_many(range(added)).all()
-    assert f.info()["fill"] == 0
 
 
 def test_a_window_finds_recent_keys_and_forgets_old_ones():

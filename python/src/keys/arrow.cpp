@@ -3,11 +3,12 @@
 #include <nanobind/stl/pair.h>
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "keys/arrow_abi.hpp"
+#include "keys/arrow_types.hpp"
 #include "keys/integer_types.hpp"
 #include "keys/slices.hpp"
 #include "maybeset/error.hpp"
@@ -20,35 +21,13 @@ namespace {
 /// Rows with nulls or a dictionary are listed first; the list should stay in the cache.
 constexpr std::size_t max_listed_rows = std::size_t{1} << 18;
 
-constexpr std::string_view integer_formats = "cCsSiIlL";
-
-bool is_integer(std::string_view format) {
-  return format.size() == 1 && integer_formats.find(format) != std::string_view::npos;
-}
+using arrow::integer_formats;
+using arrow::is_integer;
 
 template <class Visit>
 auto visit_integer_format(std::string_view format, Visit visit) {
   const std::size_t place = integer_formats.find(format);
   return visit_integer_type(std::size_t{1} << (place / 2), place % 2 == 0, visit);
-}
-
-[[noreturn]] void refuse(std::string_view format) {
-  std::string message = "keys are integers, strings or binary, not ";
-  if (format == "+s") {
-    message += "rows of a table. Pass one column: table['name']";
-  } else if (format == "e" || format == "f" || format == "g") {
-    message += "floats. Round them and cast to an integer type, or format them as strings";
-  } else {
-    message += "the Arrow type " + in_quotes(format) + ". Cast the column to one of those";
-  }
-  throw error(error_code::wrong_key_kind, message);
-}
-
-/// Nested types lay out even their nulls differently.
-void require_flat(const arrow::schema& type) {
-  const arrow::schema& values = type.dictionary != nullptr ? *type.dictionary : type;
-  if (values.format[0] == '+') refuse(values.format);
-  if (values.dictionary != nullptr) refuse("dictionary of dictionaries");
 }
 
 const char* buffer(const arrow::array& array, std::size_t index) {
@@ -87,7 +66,6 @@ key_batch keys_at(std::string_view format, const arrow::array& array, std::size_
     });
   }
   if (format == "n") return std::span<const std::int64_t>();
-  if (!is_integer(format)) refuse(format);
   return visit_integer_format(format, [&]<class T>(T) {
     return key_batch::of_integers(count, [place_of, data = buffer(array, 1)](std::size_t i) {
       return element<T>(data, place_of(i));
@@ -129,20 +107,24 @@ constexpr std::size_t nowhere = ~std::size_t{0};
 template <class PlaceOf>
 void read_listed(std::size_t rows, PlaceOf place_of, std::string_view format,
                  const arrow::array& values, const slice_visitor& visit) {
-  std::vector<std::size_t> places(std::min(rows, max_listed_rows));
-  std::vector<std::uint32_t> nulls(places.size());
+  const std::size_t most = std::min(rows, max_listed_rows);
+  const auto nulls = std::make_unique_for_overwrite<std::size_t[]>(most);
+  std::shared_ptr<std::size_t[]> list;
   for (std::size_t first = 0; first < rows; first += max_listed_rows) {
     const std::size_t count = std::min(max_listed_rows, rows - first);
+    // The last list serves again, unless its slice is still held.
+    if (list.use_count() != 1) list.reset(new std::size_t[most]);
+    std::size_t* const places = list.get();
     std::size_t found = 0;
-    for (std::uint32_t i = 0; i < count; ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       // Both are written and one is kept, because a branch on nulls would be unpredictable.
       const std::size_t place = place_of(first + i);
       places[found] = place;
       nulls[i - found] = i;
       found += place != nowhere ? 1 : 0;
     }
-    const auto listed = [list = places.data()](std::size_t i) { return list[i]; };
-    visit({keys_at(format, values, found, listed), {nulls.data(), count - found}});
+    const auto listed = [list](std::size_t i) { return list.get()[i]; };
+    visit({keys_at(format, values, found, listed), {nulls.get(), count - found}});
   }
 }
 
@@ -168,7 +150,6 @@ void read_dictionary(const arrow::schema& type, const arrow::array& array,
 }
 
 void read_array(const arrow::schema& type, const arrow::array& array, const slice_visitor& visit) {
-  require_flat(type);
   if (array.length == 0) return;
   if (type.dictionary != nullptr) return read_dictionary(type, array, visit);
   const validity valid(type, array);
@@ -189,12 +170,12 @@ void read_stream(arrow::stream& stream, const slice_visitor& visit) {
   };
   arrow::owned<arrow::schema> type;
   check(stream.get_schema(&stream, &type.value));
-  require_flat(type.value);
+  arrow::require_keys(type.value);
   for (;;) {
-    arrow::owned<arrow::array> chunk;
-    check(stream.get_next(&stream, &chunk.value));
-    if (chunk.value.release == nullptr) return;
-    read_array(type.value, chunk.value, visit);
+    const auto chunk = std::make_shared<arrow::owned<arrow::array>>();
+    check(stream.get_next(&stream, &chunk->value));
+    if (chunk->value.release == nullptr) return;
+    read_array(type.value, chunk->value, owned_by(chunk, visit));
   }
 }
 
@@ -215,8 +196,10 @@ bool read_arrow(nb::handle keys, const slice_visitor& visit) {
   if (nb::hasattr(keys, "__arrow_c_array__")) {
     const nb::object capsules = keys.attr("__arrow_c_array__")();
     const auto [type, array] = nb::cast<std::pair<nb::object, nb::object>>(capsules);
-    read_array(unpacked<arrow::schema>(type, "arrow_schema"),
-               unpacked<arrow::array>(array, "arrow_array"), visit);
+    const auto& schema = unpacked<arrow::schema>(type, "arrow_schema");
+    arrow::require_keys(schema);
+    read_array(schema, unpacked<arrow::array>(array, "arrow_array"),
+               owned_by(std::make_shared<nb::object>(array), visit));
     return true;
   }
   if (nb::hasattr(keys, "__arrow_c_stream__")) {

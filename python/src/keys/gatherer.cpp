@@ -28,7 +28,7 @@ void gatherer::take_slowly(PyObject* object) {
       switch_to(key_kind::integer);
       push(key);
     } else {
-      nulls_[null_count_] = static_cast<std::uint32_t>(count_ + null_count_);
+      nulls_[null_count_] = count_ + null_count_;
       if (++null_count_ == max_rows) flush();
     }
   });

@@ -79,7 +79,7 @@ class gatherer {
   std::array<std::uint64_t, max_rows> integers_;
   std::array<std::string_view, max_rows> texts_;
   std::array<PyObject*, max_rows> owners_;
-  std::array<std::uint32_t, max_rows> nulls_;
+  std::array<std::size_t, max_rows> nulls_;
 };
 
 }  // namespace maybeset::python

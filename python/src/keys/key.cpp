@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "keys/exported_buffer.hpp"
 #include "maybeset/error.hpp"
 
 namespace nb = nanobind;
@@ -17,6 +18,12 @@ nb::object checked(PyObject* result) {
 bool is_pandas_null(PyObject* object) {
   const std::string_view name = Py_TYPE(object)->tp_name;
   return name == "NAType" || name == "NaTType";
+}
+
+/// An item of a V array. The items of a structured array have the same class.
+bool is_numpy_raw_bytes(PyObject* object) {
+  return std::string_view(Py_TYPE(object)->tp_name) == "numpy.void" &&
+         exported_buffer(object).item_letter() == 'x';
 }
 
 [[noreturn]] void refuse(PyObject* object) {
@@ -50,6 +57,7 @@ nb::object plain_key(nb::handle object) {
     PyErr_Clear();
   }
   if (is_pandas_null(key.ptr())) return nb::none();
+  if (is_numpy_raw_bytes(key.ptr())) return checked(PyBytes_FromObject(key.ptr()));
   refuse(key.ptr());
 }
 

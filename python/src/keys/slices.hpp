@@ -5,8 +5,8 @@
 #include <nanobind/nanobind.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 
 #include "maybeset/keys.hpp"
@@ -20,12 +20,14 @@ inline constexpr std::size_t max_slice_rows = std::size_t{1} << 24;
 struct key_slice {
   key_batch keys;
   /// The rows of this slice that are null, in order. They are left out of `keys`.
-  std::span<const std::uint32_t> nulls = {};
+  std::span<const std::size_t> nulls = {};
+  /// Keeps `keys` readable after the visit. Null if they lie in scratch space.
+  std::shared_ptr<const void> owner = {};
 
   std::size_t rows() const { return keys.size() + nulls.size(); }
 };
 
-using slice_visitor = std::function<void(const key_slice&)>;
+using slice_visitor = std::function<void(key_slice&&)>;
 
 /// Visits all the rows in order, and returns how many there were. Signal handlers and other
 /// threads run between slices. If a row is no key or an iterator raises, the rows before it are
@@ -34,6 +36,9 @@ std::size_t for_each_slice(nanobind::handle keys, const slice_visitor& visit);
 
 /// Visits keys that have no nulls among them.
 void slice_batch(const key_batch& keys, const slice_visitor& visit);
+
+/// A visitor that gives each slice this owner, and passes it on.
+slice_visitor owned_by(std::shared_ptr<const void> owner, const slice_visitor& visit);
 
 // The readers behind for_each_slice. The first two return false if `keys` is not theirs to read.
 bool read_arrow(nanobind::handle keys, const slice_visitor& visit);
