@@ -26,7 +26,7 @@ from numpy.typing import ArrayLike
 try:
     import pyarrow as pa
     from pyspark import SparkFiles, TaskContext
-    from pyspark.sql import Column, DataFrame, SparkSession, types
+    from pyspark.sql import Column, DataFrame, SparkSession, functions, types
     from pyspark.sql.pandas.functions import arrow_udf
 except ImportError as missing:
     raise ImportError(
@@ -51,6 +51,15 @@ _INTEGER_BATCHES = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": str(_BATCH_ROWS),
     "spark.sql.execution.arrow.maxBytesPerBatch": str(2**31 - 1),  # Spark's value for "no limit".
 }
+
+# Spark finds values of these types equal that differ in their bytes: char pads them with spaces.
+_LOOSE_TEXT = r"^char\(| collate (?!UTF8_BINARY$)"
+_DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING"
+_LOOSE_TEXT_WAY_OUT = (
+    ", whose values can be equal in Spark and differ in their bytes, so a filter would lose rows. "
+    "On both the build and the ask side, bring them to one form, as with rtrim(column) for char or "
+    "collate(lower(column), 'UTF8_BINARY') for UTF8_LCASE"
+)
 
 _shipping = threading.Lock()
 
@@ -87,13 +96,13 @@ def build(
         key_type: "text-ignoring-case" to fold ASCII letters; otherwise the column's type decides.
         seed: Changes every hash.
         partials: The most tasks that read the column, each into a whole filter of its own. The
-            default is the cluster's default parallelism.
+            default is one for each core that the cluster has, or may get by dynamic allocation.
     """
     keys = df.select(column)
     shape = _Shape(capacity or 0, error_rate, _key_type_of(keys, key_type), seed)
     shape.empty()  # Bad arguments fail here, before any job.
     if partials is None:
-        partials = df.sparkSession.sparkContext.defaultParallelism
+        partials = _cores_to_expect(df.sparkSession)
     if partials < 1:
         raise ValueError(f"partials is at least 1, not {partials}")
     keys = keys.toDF("key").coalesce(partials)
@@ -115,25 +124,47 @@ def may_contain(f: Filter, column: str | Column) -> Column:
     The filter, as it is now, goes to each executor once. Its Python workers map that one copy.
     """
     name = _ship(f)
-    key_type = f._key_type_to_reopen()
+    key_type, parquet_column, _ = f._opening.options()
 
     def maybeset_may_contain(keys: pa.Array) -> pa.Array:
-        shipped = _open_shipped(SparkFiles.get(name), key_type)
+        shipped = _open_shipped(SparkFiles.get(name), key_type, parquet_column)
         return pa.array(shipped.contains_many(keys, threads=1))
 
     # PySpark's stubs demand a third argument, which it warns about.
     udf = arrow_udf(maybeset_may_contain, "boolean")  # type: ignore[call-overload]
-    answers: Column = udf(column)
-    return answers
+    keys = functions.col(column) if isinstance(column, str) else column
+    # Only Spark knows the column's type. Its optimizer keeps either the error or the question.
+    type_name = functions.typeof(keys)
+    refusal = functions.concat(
+        functions.lit("maybeset: the column is "), type_name, functions.lit(_LOOSE_TEXT_WAY_OUT)
+    )
+    checked = functions.when(type_name.rlike(_LOOSE_TEXT), functions.raise_error(refusal))
+    return checked.otherwise(udf(keys)).alias("may_contain")
+
+
+def _cores_to_expect(session: SparkSession) -> int:
+    """Under dynamic allocation, the default parallelism counts only the executors that run now."""
+    now = session.sparkContext.defaultParallelism
+    setting = session.sparkContext.getConf().get
+    if str(setting("spark.dynamicAllocation.enabled")).lower() != "true":
+        return now
+    most = int(session.conf.get("spark.sql.shuffle.partitions") or now)
+    if executors := setting("spark.dynamicAllocation.maxExecutors"):
+        most = min(most, int(executors) * int(setting("spark.executor.cores") or 1))
+    return max(now, most)
 
 
 def _key_type_of(keys: DataFrame, wanted: KeyType) -> str:
     if len(keys.schema) != 1:
         raise ValueError(f"expected one column, not {keys.columns}")
     field = keys.schema[0]
+    # A table's char column has the type string, and a note of what it was.
+    for type_name in field.dataType.simpleString(), field.metadata.get(_DECLARED_TYPE, ""):
+        if re.search(_LOOSE_TEXT, type_name):
+            raise TypeError(f"column {field.name!r} is {type_name}{_LOOSE_TEXT_WAY_OUT}")
     if isinstance(field.dataType, types.IntegralType):
         allowed = ["integer"]
-    elif isinstance(field.dataType, types.StringType | types.BinaryType):
+    elif isinstance(field.dataType, types.StringType | types.VarcharType | types.BinaryType):
         allowed = ["text", "text-ignoring-case"]
     else:
         allowed = []
@@ -284,7 +315,7 @@ def _merge(shape: _Shape, pieces: Iterable[tuple[int, int, bytes]]) -> BloomFilt
 def _ship(f: Filter) -> str:
     """Adds the filter's file to the Spark application, unless it is there, and returns its name."""
     session = SparkSession.active()
-    file = f._file_bytes().data
+    file = f._file_to_reopen().data
     name = f"maybeset-{hashlib.sha256(file).hexdigest()}"
     with _shipping:
         if not os.path.exists(SparkFiles.get(name)):
@@ -296,6 +327,6 @@ def _ship(f: Filter) -> str:
 
 
 @functools.lru_cache(maxsize=8)
-def _open_shipped(path: str, key_type: str) -> Filter:
+def _open_shipped(path: str, key_type: str, parquet_column: str) -> Filter:
     """Workers outlive tasks, and so verify the file once."""
-    return load(path, mmap=True, key_type=key_type)
+    return load(path, mmap=True, key_type=key_type, parquet_column=parquet_column)

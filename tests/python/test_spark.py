@@ -2,6 +2,8 @@ import os
 
 import maybeset
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from maybeset import BloomFilter
 
@@ -154,6 +156,65 @@ def test_mistakes_are_refused_before_any_job(spark):
         maybeset.spark.build(df, "id", key_type="text")
     with pytest.raises(ValueError, match="rate"):
         maybeset.spark.build(df, "id", 2)
+
+
+@pytest.mark.parametrize("collation", ["UTF8_LCASE", "UNICODE", "UTF8_BINARY_RTRIM", "de_CI_AI"])
+def test_a_collation_that_ignores_differences_is_refused(spark, collation):
+    df = spark.sql(f"select 'Ann' collate {collation} as name")
+    with pytest.raises(TypeError, match=collation):
+        maybeset.spark.build(df, "name")
+    with pytest.raises(Exception, match=f"{collation}, whose values"):
+        df.where(maybeset.spark.may_contain(BloomFilter.from_keys(["ann"]), "name")).count()
+
+
+def test_the_advised_form_of_a_collated_column_works(spark):
+    from pyspark.sql.functions import collate, lower
+
+    df = spark.sql("select col1 collate UTF8_LCASE as name from values 'Ann', 'ANN', 'Bob'")
+    key = collate(lower("name"), "UTF8_BINARY")
+    f = maybeset.spark.build(df.limit(1), key, 1e-9, capacity=10)
+    assert df.where(maybeset.spark.may_contain(f, key)).count() == 2
+
+
+@pytest.mark.parametrize("types_are_kept", [False, True])
+def test_char_is_refused_and_varchar_is_text(spark, tmp_path, request, types_are_kept):
+    setting = "spark.sql.preserveCharVarcharTypeInfo"
+    spark.sql(f"create table t (c char(5), v varchar(5)) using parquet location '{tmp_path}'")
+    request.addfinalizer(lambda: (spark.conf.unset(setting), spark.sql("drop table t")))
+    spark.sql("insert into t values ('ab', 'ab')")
+    spark.conf.set(setting, types_are_kept)
+    df = spark.table("t")
+    with pytest.raises(TypeError, match=r"char\(5\).*rtrim"):
+        maybeset.spark.build(df, "c")
+    f = maybeset.spark.build(df, "v", 1e-9, capacity=10)
+    assert "ab" in f
+    probes = spark.sql("select cast(col1 as varchar(9)) as v from values 'ab', 'ab '")
+    assert probes.where(maybeset.spark.may_contain(f, "v")).count() == 1
+    if types_are_kept:
+        with pytest.raises(Exception, match=r"char\(5\), whose values"):
+            df.where(maybeset.spark.may_contain(f, "c")).count()
+
+
+def test_the_check_of_the_type_is_optimized_away(spark):
+    asked = spark.range(5).where(maybeset.spark.may_contain(BloomFilter.from_keys([3]), "id"))
+    plan = asked._jdf.queryExecution().optimizedPlan().toString()
+    assert "CASE" not in plan
+    assert plan.count("maybeset_may_contain") == 1
+
+
+def test_a_parquet_columns_filter_can_be_asked(spark, tmp_path):
+    path = tmp_path / "data.parquet"
+    pq.write_table(pa.table({"id": [3]}), path, bloom_filter_options={"id": True})
+    f = maybeset.load(path, parquet_column="id")
+    assert spark.range(10).where(maybeset.spark.may_contain(f, "id")).collect() == [(3,)]
+
+
+def test_dynamic_allocation_counts_the_executors_to_come(spark, monkeypatch):
+    settings = {"spark.dynamicAllocation.enabled": "true"}
+    monkeypatch.setattr(spark.sparkContext, "getConf", lambda: settings)
+    assert maybeset.spark._cores_to_expect(spark) == 200
+    settings.update({"spark.dynamicAllocation.maxExecutors": "10", "spark.executor.cores": "4"})
+    assert maybeset.spark._cores_to_expect(spark) == 40
 
 
 def test_a_filter_is_shipped_once_as_it_was_at_the_call(spark):
