@@ -1,4 +1,4 @@
-"""Hands our files to Guava, Spark and DCSO's tool, and asks DCSO's, Arrow's and DuckDB's.
+"""Hands our files to Guava, Spark and DCSO's tool, and asks others' files in turn.
 
 MAYBESET_BIN names the tool under test.
 """
@@ -18,6 +18,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyspark
 import pytest
+from pyspark.sql import SparkSession
 
 MEMBERS = 5000
 GUAVA_JAR = "/usr/share/java/guava.jar"
@@ -182,3 +183,27 @@ def test_nested_columns_are_named_by_their_path(tmp_path):
     pq.write_table(table, path, bloom_filter_options={name: {"ndv": 100} for name in values})
     for name, value in values.items():
         assert maybeset("check", path, "--parquet-column", name, keys=[7, 8, 9]) == [value]
+
+
+@pytest.fixture(scope="module")
+def spark():
+    os.environ["SPARK_LOCAL_IP"] = os.environ["SPARK_LOCAL_HOSTNAME"] = "127.0.0.1"
+    settings = {"spark.master": "local[1]", "spark.ui.enabled": False}
+    with SparkSession.builder.config(map=settings).getOrCreate() as session:
+        yield session
+
+
+@pytest.mark.parametrize("calendar", ["LEGACY", "CORRECTED"])
+def test_old_dates_are_found_in_either_of_sparks_calendars(spark, tmp_path, calendar):
+    # The calendars part at the end of February in some centuries, and meet in October 1582.
+    days = ["01-01", "02-28", "03-01", "10-04", "10-09", "12-31"]
+    years = [1, 1582, *range(100, 1800, 100)]
+    dates = [f"{year:04}-{day}" for year in years for day in days]
+    spark.conf.set("spark.sql.parquet.datetimeRebaseModeInWrite", calendar)
+    texts = spark.sql(f"select explode(split('{' '.join(dates)}', ' ')) as text")
+    rows = texts.selectExpr("date(text) as day")
+    options = {"parquet.bloom.filter.enabled": True, "parquet.enable.dictionary": False}
+    rows.coalesce(1).write.options(**options).parquet(str(tmp_path / "dates"))
+    (path,) = (tmp_path / "dates").glob("*.parquet")
+    absent = [f"{year:04}-06-15" for year in years]
+    assert maybeset("check", path, "--parquet-column", "day", keys=dates + absent) == dates

@@ -38,12 +38,12 @@ TYPED_TEST(BracedKeys, APointerAndASizeAreStillOneKey) {
 }
 
 template <class Filter>
-constexpr bool takes_two_texts_as_one_key = requires(Filter fruit, const char* text) {
+constexpr bool takes_two_texts_as_one_key = requires(Filter& fruit, const char* text) {
   fruit.insert({text, text});
 }
-|| requires(Filter fruit) { fruit.may_contain({"a", "b"}); }
-|| requires(Filter fruit) { fruit.try_insert({"a", "b"}); }
-|| requires(Filter fruit) { fruit.positions({"a", "b"}); }
+|| requires(Filter& fruit) { fruit.may_contain({"a", "b"}); }
+|| requires(Filter& fruit) { fruit.try_insert({"a", "b"}); }
+|| requires(Filter& fruit) { fruit.positions({"a", "b"}); }
 || requires(Filter& fruit) { insert(fruit, {"a", "b"}); }
 || requires(Filter& fruit) { may_contain(fruit, {"a", "b"}); };
 
