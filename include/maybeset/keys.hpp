@@ -47,8 +47,8 @@ struct integer_key {
 /// Text, by its bytes. A plain string_view would take `{"a", "b"}` as the two ends of one key.
 struct text_view : std::string_view {
   template <std::convertible_to<std::string_view> Text>
-  constexpr text_view(Text&& text)  // NOLINT(google-explicit-constructor)
-      : std::string_view(std::forward<Text>(text)) {}
+  // NOLINTNEXTLINE(google-explicit-constructor,bugprone-forwarding-reference-overload)
+  constexpr text_view(Text&& text) : std::string_view(std::forward<Text>(text)) {}
   constexpr text_view(const char* text, std::size_t size) : std::string_view(text, size) {}
 };
 
