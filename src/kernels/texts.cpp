@@ -66,8 +66,16 @@ template <hash_variant kind, std::size_t shortest, std::size_t longest>
     for (std::size_t i = 0; i < run_size; ++i) hash_key(i);
     return;
   }
-  for (; chosen != 0; chosen &= chosen - 1)
-    hash_key(static_cast<unsigned>(__builtin_ctzll(chosen)));
+  if constexpr (shortest <= 32 || HWY_TARGET > HWY_AVX3) {
+    for (; chosen != 0; chosen &= chosen - 1)
+      hash_key(static_cast<unsigned>(__builtin_ctzll(chosen)));
+  } else {
+    // With AVX-512, g++ keeps `chosen` in memory for these, and each key would wait for it.
+    std::uint8_t indexes[run_size];
+    std::size_t count = 0;
+    for (; chosen != 0; chosen &= chosen - 1) indexes[count++] = __builtin_ctzll(chosen);
+    for (std::size_t i = 0; i < count; ++i) hash_key(indexes[i]);
+  }
 }
 
 /// Hashes the keys of `left`, from the class that starts at `shortest` on.
