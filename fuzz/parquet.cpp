@@ -24,6 +24,11 @@ void maybeset::fuzz::try_input(std::span<const std::byte> input) {
       read_from(*filter);
       const bool in_a_group = !filter->row_groups_of(std::span(&key, 1))[0].empty();
       require(may_contain(*filter, key) == in_a_group, "a key is in the file if in a row group");
+      const std::string alone = filter->without_data();
+      const auto copy =
+          filter_from_bytes(std::as_bytes(std::span(alone)),
+                            {.key_type = filter->info().key_type, .parquet_column = column.name});
+      require(copy->equals(*filter), "the filters are the same without the data");
     });
   }
 }

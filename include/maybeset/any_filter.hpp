@@ -44,7 +44,7 @@ class any_filter {
   virtual void insert(const key_batch& keys, threads limit) = 0;
   /// False: certainly absent.
   virtual void may_contain(const key_batch& keys, std::span<bool> answers, threads limit) const = 0;
-  /// Inserts in order. True: that key was certainly new.
+  /// Inserts in order. True: that key was certainly new. If it throws `full`, no key stays.
   virtual void try_insert(const key_batch& keys, std::span<bool> answers) = 0;
 
   /// Union. If the filters differ in shape or the result would break the rate, nothing changes.

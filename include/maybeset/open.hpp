@@ -23,10 +23,10 @@ struct open_options {
   /// For describing and merging, which need no key type. Without one, kind() is `unset` and any
   /// call that takes keys throws.
   bool without_keys = false;
-  /// A filter that cannot grow throws `full` at the first new key or union that would take it past
-  /// this rate. 0 is the rate that the file records, or that its number of hashes implies; for a
-  /// bare Parquet filter, which has neither, default_error_rate. It is not saved. A growing,
-  /// counting or window filter takes no rate but its own.
+  /// A filter in another system's format throws `full` at the first new key or union that would
+  /// take it past this rate. 0 is the rate that the file records, or that its number of hashes
+  /// implies; for a bare Parquet filter, which has neither, default_error_rate. It is not saved.
+  /// A filter in our own format takes no rate but its own.
   double error_rate = 0;
 };
 
@@ -58,6 +58,10 @@ std::unique_ptr<any_filter> make_filter(std::string_view format, key_count capac
 /// Whether these bytes are a filter file, and so hold nothing but a filter. A damaged file of
 /// ours counts; a Parquet data file does not.
 bool is_filter_file(std::span<const std::byte> bytes);
+
+/// Throws `io`, with EEXIST, if `path` is a file that is neither a filter nor empty. A mistaken
+/// path must not cost a user their data.
+void require_replaceable(const std::filesystem::path& path);
 
 /// One key at a time. False: certainly absent.
 bool may_contain(const any_filter& filter, text_view key);

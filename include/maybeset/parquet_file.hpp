@@ -35,6 +35,8 @@ class parquet_column_filter : public any_filter {
  public:
   /// For each key, the row groups that may hold it, counted from 0.
   virtual std::vector<std::vector<std::size_t>> row_groups_of(const key_batch& keys) const = 0;
+  /// A Parquet file with these filters and none of the data, in which this column opens again.
+  virtual std::string without_data() const = 0;
 };
 
 class parquet_file {

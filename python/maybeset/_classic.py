@@ -23,7 +23,7 @@ class ClassicFilter(Filter):
     """Each key sets k bits anywhere in one array of m bits. Arguments as for BloomFilter.
 
     It is the smallest type and the slowest. It cannot grow: past its capacity the rate rises, as
-    `estimated_error_rate` reports. One that was loaded raises FilterFullError instead.
+    `estimated_error_rate` reports.
     """
 
     __slots__ = ()

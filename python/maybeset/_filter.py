@@ -7,9 +7,6 @@ import os
 from contextlib import closing
 from typing import IO, TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from maybeset import _core
 from maybeset._arguments import KeyType, Path, thread_limit
 from maybeset._constructor import constructor
@@ -200,14 +197,14 @@ class Filter(_core.Filter):
         return self._file_bytes().tobytes()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (type(self), self._file_to_reopen().tobytes(), *self._opening.options())
+        arguments = (type(self), bytes(self._file_to_reopen()), *self._opening)
         return _unpickle, arguments, getattr(self, "__dict__", None)
 
-    def _file_to_reopen(self) -> NDArray[np.uint8]:
-        data_file = self._opening.data_file
-        return data_file.bytes() if data_file else self._file_bytes()
+    def _file_to_reopen(self) -> bytes | memoryview:
+        return self._without_data() if self._opening.parquet_column else self._file_bytes().data
 
 
 def _unpickle(cls: type[Filter], data: bytes, *options: Any) -> Filter:
     """Stored pickles name this function. Those of release 1.0 have the key type alone."""
-    return cls._of(*Opening(*options).open_bytes(data))
+    opening = Opening(*options)
+    return cls._of(opening.open_bytes(data), opening)

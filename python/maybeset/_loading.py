@@ -43,7 +43,7 @@ def load(
             and is verified as it is read, so a lookup may raise DamagedFilterError.
         key_type: Needed for formats that do not record it. If given, it must agree with the file.
         parquet_column: The column whose filters are asked, if this is a Parquet data file.
-        error_rate: For a filter that cannot grow, the rate past which an add raises
+        error_rate: For another system's format, the rate past which an add raises
             FilterFullError. The default is the rate that the file records or implies.
     """
     opening = Opening.of(key_type, parquet_column, error_rate)
@@ -52,12 +52,12 @@ def load(
             raise TypeError(
                 "load takes a path or a file object. For bytes, use maybeset.from_bytes"
             )
-        return _wrap(*opening.open_file(_core.File(os.fsdecode(file)), bool(mmap)))
+        return _wrap(_core.open_path(os.fsdecode(file), *opening, bool(mmap)), opening)
     if isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
         raise TypeError(f"expected a path or a file opened with 'rb', not {type(file).__name__}")
     if mmap:
         raise ValueError("mmap=True needs a path, not a file object")
-    return _wrap(*opening.open_bytes(file.read()))
+    return _wrap(opening.open_bytes(file.read()), opening)
 
 
 def from_bytes(
@@ -68,7 +68,8 @@ def from_bytes(
     error_rate: float | None = None,
 ) -> Filter:
     """`load` for a file that is in memory."""
-    return _wrap(*Opening.of(key_type, parquet_column, error_rate).open_bytes(data))
+    opening = Opening.of(key_type, parquet_column, error_rate)
+    return _wrap(opening.open_bytes(data), opening)
 
 
 @contextlib.contextmanager

@@ -124,7 +124,7 @@ def may_contain(f: Filter, column: str | Column) -> Column:
     The filter, as it is now, goes to each executor once. Its Python workers map that one copy.
     """
     name = _ship(f)
-    key_type, parquet_column, _ = f._opening.options()
+    key_type, parquet_column, _ = f._opening
 
     def maybeset_may_contain(keys: pa.Array) -> pa.Array:
         shipped = _open_shipped(SparkFiles.get(name), key_type, parquet_column)
@@ -315,7 +315,7 @@ def _merge(shape: _Shape, pieces: Iterable[tuple[int, int, bytes]]) -> BloomFilt
 def _ship(f: Filter) -> str:
     """Adds the filter's file to the Spark application, unless it is there, and returns its name."""
     session = SparkSession.active()
-    file = f._file_to_reopen().data
+    file = f._file_to_reopen()
     name = f"maybeset-{hashlib.sha256(file).hexdigest()}"
     with _shipping:
         if not os.path.exists(SparkFiles.get(name)):

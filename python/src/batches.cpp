@@ -78,17 +78,6 @@ std::size_t insert_or_take_back(shared_filter& filter, nb::handle keys) {
   }
 }
 
-/// For a filter that keeps the keys before one that it refuses.
-void try_insert_or_restore(any_filter& filter, const key_batch& keys, std::span<bool> answers) {
-  const std::unique_ptr<any_filter> before = filter.clone();
-  try {
-    filter.try_insert(keys, answers);
-  } catch (const error&) {
-    filter.intersect(*before);
-    throw;
-  }
-}
-
 /// Moves the keys' answers, which lie at the front, to their rows.
 void spread(std::span<bool> rows, std::span<const std::size_t> nulls, bool for_null) {
   std::size_t end = rows.size();
@@ -184,12 +173,11 @@ void find_all(shared_filter& filter, nb::handle keys, unsigned thread_limit,
 
 void try_insert_all(shared_filter& filter, nb::handle keys, nb::bytearray answers) {
   questioner add{filter, intent::write, true, answers, &any_filter::try_insert};
-  if (!filter.stops_at_its_rate() && !filter.is_counting()) {
+  if (!filter.is_foreign() && !filter.is_counting()) {
     add.may_stop_midway = true;  // If there is no memory to grow.
     return add.all_or_none(keys);
   }
   // These can fill up, and what they can take back is one call.
-  if (!filter.is_counting()) add.ask = try_insert_or_restore;
   const std::vector<key_slice> slices = read_whole(keys);
   saying_how_many(filter, none_added,
                   [&] { add(slices.size() == 1 ? slices[0] : joined(slices)); });

@@ -3,7 +3,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
 
-#include <cerrno>
 #include <optional>
 #include <vector>
 
@@ -34,39 +33,19 @@ struct file_lock {
   std::optional<locked_file> file;
 };
 
-/// A file in memory or mapped, which a filter may use in place.
-struct whole_file {
-  explicit whole_file(const std::filesystem::path& path) : origin(path.string()) {
-    const gil_release released;
-    contents = read_filter_file(path);
-  }
-  explicit whole_file(const byte_buffer& data) : origin("the data") {
-    const auto copy =
-        std::make_shared<std::vector<std::uint8_t>>(data.data(), data.data() + data.size());
-    contents = {std::as_bytes(std::span(*copy)), copy};
-  }
-
-  byte_array bytes() const {
-    return {reinterpret_cast<const std::uint8_t*>(contents.bytes.data()), {contents.bytes.size()}};
-  }
-
-  std::string origin;
-  shared_bytes contents;
-};
-
-std::unique_ptr<any_filter> open_file(const whole_file& source, const std::string& key_type,
-                                      const std::string& column, double rate, bool map) {
+std::unique_ptr<any_filter> open_path(const std::filesystem::path& path,
+                                      const std::string& key_type, const std::string& column,
+                                      double rate, bool map) {
   const gil_release released;
   return open_filter(
-      source.contents, source.origin,
-      {.key_type = key_type, .parquet_column = column, .map = map, .error_rate = rate});
+      path, {.key_type = key_type, .parquet_column = column, .map = map, .error_rate = rate});
 }
 
 std::unique_ptr<any_filter> open_bytes(const byte_buffer& bytes, const std::string& key_type,
-                                       double rate) {
+                                       const std::string& column, double rate) {
   const gil_release released;
   return filter_from_bytes(std::as_bytes(std::span(bytes.data(), bytes.size())),
-                           {.key_type = key_type, .error_rate = rate});
+                           {.key_type = key_type, .parquet_column = column, .error_rate = rate});
 }
 
 byte_array file_bytes(shared_filter& self) {
@@ -78,17 +57,12 @@ byte_array file_bytes(shared_filter& self) {
   return {reinterpret_cast<const std::uint8_t*>(owned.data()), {owned.size()}, owner};
 }
 
-/// A mistaken path must not cost the user a data file.
-void require_replaceable(const std::filesystem::path& path) {
-  std::error_code ignored;  // Saving reports these.
-  if (!std::filesystem::is_regular_file(path, ignored)) return;
-  const shared_bytes old = read_file(path);
-  if (old.bytes.empty() || is_filter_file(old.bytes)) return;
-  throw error(error_code::io,
-              in_quotes(path.string()) +
-                  " exists and is not a filter, so it was left alone; choose another name, or "
-                  "remove it first",
-              EEXIST);
+nb::bytes without_data(shared_filter& self) {
+  std::string file;
+  self.without_gil(intent::read, [&](any_filter& filter) {
+    file = dynamic_cast<parquet_column_filter&>(filter).without_data();
+  });
+  return nb::bytes(file.data(), file.size());
 }
 
 void save(shared_filter& self, file_lock& lock) {
@@ -103,15 +77,12 @@ void save(shared_filter& self, file_lock& lock) {
 }  // namespace
 
 void bind_files(nb::module_& module, filter_class& filter) {
-  nb::class_<whole_file>(module, "File")
-      .def(nb::init<byte_buffer>())
-      .def(nb::init<std::filesystem::path>())
-      .def("bytes", &whole_file::bytes, nb::rv_policy::reference_internal);
-  module.def("open_file", open_file);
+  module.def("open_path", open_path);
   module.def("open_bytes", open_bytes);
   nb::class_<file_lock>(module, "FileLock")
       .def(nb::init<std::filesystem::path>())
       .def("close", [](file_lock& lock) { lock.file.reset(); });
+  filter.def("_without_data", without_data);
   filter.def("_file_bytes", file_bytes).def("_save", save);
 }
 

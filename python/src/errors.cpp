@@ -53,7 +53,7 @@ PyObject* add_class(nb::module_& module, const char* name, const char* doc) {
 }  // namespace
 
 std::string refusal_by(const shared_filter& filter, const error& full) {
-  return full.what() + std::string(filter.stops_at_its_rate()
+  return full.what() + std::string(filter.is_foreign()
                                        ? "; to allow a higher rate, give error_rate= to load"
                                        : "");
 }

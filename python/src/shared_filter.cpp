@@ -3,11 +3,9 @@
 #include <pthread.h>
 
 #include <optional>
-#include <typeinfo>
 #include <utility>
 
 #include "gil.hpp"
-#include "maybeset/core/classic.hpp"
 
 namespace maybeset::python {
 namespace {
@@ -61,14 +59,6 @@ shared_filter::shared_filter(std::unique_ptr<any_filter> filter)
 
 bool shared_filter::is_counting() const {
   return native_ != nullptr && native_->header().type == core::filter_type::counting;
-}
-
-bool shared_filter::stops_at_its_rate() const {
-  if (native_ == nullptr) return true;
-  const core::filter_type type = native_->header().type;
-  // The limit is a subclass's.
-  return type == core::filter_type::fixed ||
-         (type == core::filter_type::classic && typeid(*native_) != typeid(core::classic));
 }
 
 void shared_filter::without_gil(intent mode, const std::function<void(any_filter&)>& work) {

@@ -55,9 +55,7 @@ class shared_filter {
   /// The filter that `work` is given, if it has our own format; otherwise null.
   core::native_filter* native() const { return native_; }
   bool is_counting() const;
-  /// Whether it cannot grow and refuses the key that would break its rate, but keeps those before:
-  /// other systems' filters, and classic and fixed ones that were loaded.
-  bool stops_at_its_rate() const;
+  bool is_foreign() const { return native_ == nullptr; }
   /// The filter, if it has the default type and the GIL is all the locking that it needs now.
   core::growing* growing_if_idle() const { return calls_without_gil_ == 0 ? growing_ : nullptr; }
 

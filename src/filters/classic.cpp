@@ -121,7 +121,7 @@ std::vector<std::uint64_t> classic::positions(key_hash key) const {
   return result;
 }
 
-void classic::insert_one(key_hash key) { classic::try_insert_one(key); }
+void classic::insert_one(key_hash key) { try_insert_one(key); }
 
 bool classic::may_contain_one(key_hash key) const {
   require_derived_positions();
@@ -204,12 +204,12 @@ void classic::merge(const any_filter& other) {
   const classic& addend = twin(other);
   const auto words = memory_.writable_words();
   const auto others = addend.memory_.words();
-  if (rate_limit() != 0) {
+  if (header_.error_rate != 0) {
     const double set_bits = count_union(words, others);
     // A union that is no fuller than one of its parts makes nothing worse.
     if (set_bits > count_union(words, words) && set_bits > count_union(others, others)) {
       require_union_within(classic_error_rate(shape_, set_bits),
-                           rate_limit() * (1 - collision_share));
+                           header_.error_rate * (1 - collision_share));
     }
   }
   adopt_kind_of(addend);

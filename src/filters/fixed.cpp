@@ -104,7 +104,7 @@ const fixed& fixed::twin(const any_filter& other) const {
 
 void fixed::merge(const any_filter& other) {
   const fixed& addend = twin(other);
-  require_room_for(layer_, addend.layer_, allowed_rate(rate_limit()));
+  require_room_for(layer_, addend.layer_, allowed_rate(header_.error_rate));
   layer_.merge(addend.layer_);
   adopt_kind_of(addend);
 }

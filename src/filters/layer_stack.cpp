@@ -56,6 +56,17 @@ std::uint64_t layer_stack::size_in_bytes() const {
   return bytes;
 }
 
+std::uint64_t layer_stack::size_after(std::uint64_t keys) const {
+  std::uint64_t bytes = size_in_bytes();
+  std::uint64_t room = blind_room_ + checked_room_;
+  if (room < keys) room = std::max(room, measured_room());
+  for (std::size_t i = size(); room < keys; ++i) {
+    bytes += shape_of_layer(first_capacity_, error_rate_, wide_, i).size_in_bytes();
+    room += plan_layer(first_capacity_, error_rate_, i).capacity;
+  }
+  return bytes;
+}
+
 layer_usage layer_stack::usage() const {
   layer_usage total;
   for (std::size_t i = 0; i < size(); ++i) {
@@ -88,12 +99,16 @@ void layer_stack::may_contain(const hash_span& keys, bool* answers) const {
   });
 }
 
-void layer_stack::make_room() {
-  const layer_shape& shape = last().shape();
+std::uint64_t layer_stack::measured_room() const {
+  const layer& newest = (*this)[size() - 1];
   const double allowed = plan_layer(first_capacity_, error_rate_, size() - 1).error_rate;
-  const std::uint64_t room = room_left(shape, last().usage().error_rate, allowed);
+  return room_left(newest.shape(), newest.usage().error_rate, allowed);
+}
+
+void layer_stack::make_room() {
+  const std::uint64_t room = measured_room();
   if (room != 0) {
-    (later_.empty() && is_ample(room, shape) ? blind_room_ : checked_room_) = room;
+    (later_.empty() && is_ample(room, first_.shape()) ? blind_room_ : checked_room_) = room;
     return;
   }
   later_.emplace_back(shape_of_layer(first_capacity_, error_rate_, wide_, size()));

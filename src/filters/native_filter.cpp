@@ -34,11 +34,6 @@ std::string difference(const filter_header& a, const any_filter& other) {
   return a.hasher.wide() != b.hasher.wide() ? "the width of their hashes" : "";
 }
 
-/// A concurrent filter has the header of a plain one.
-bool only_one_is_concurrent(const native_filter& a, const any_filter& b) {
-  return a.header().type == filter_type::growing && typeid(a) != typeid(b);
-}
-
 [[noreturn]] void refuse_unlike(const std::string& what) {
   throw error(error_code::mismatch, "the filters differ in " + what + std::string(way_out));
 }
@@ -67,11 +62,12 @@ filter_info native_filter::info_with(const layer_usage& usage) const {
 void native_filter::require_same_header(const any_filter& other) const {
   const std::string what = difference(header_, other);
   if (!what.empty()) refuse_unlike(what);
-  if (only_one_is_concurrent(*this, other)) refuse_unlike("type");
+  // A concurrent filter has the header of a plain one.
+  if (typeid(*this) != typeid(other)) refuse_unlike("type");
 }
 
 bool native_filter::has_same_header(const any_filter& other) const {
-  return !only_one_is_concurrent(*this, other) && difference(header_, other).empty();
+  return typeid(*this) == typeid(other) && difference(header_, other).empty();
 }
 
 void native_filter::require_same_shape(const layer_shape& ours, const layer_shape& theirs) {
@@ -83,8 +79,8 @@ void native_filter::require_same_shape(const layer_shape& ours, const layer_shap
 
 void native_filter::require_union_within(double union_rate, double allowed_rate) const {
   if (union_rate > allowed_rate) {
-    throw error(error_code::full, "the union is too full for an error rate of " +
-                                      rate_text(rate_limit()) + " (it would have " +
+    throw error(error_code::full, "the union is too full for the promised error rate of " +
+                                      rate_text(header_.error_rate) + " (it would have " +
                                       rate_text(union_rate) + ")" + std::string(way_out));
   }
 }

@@ -128,9 +128,21 @@ void foreign_filter::insert(const key_batch& keys, threads /*limit*/) {
 void foreign_filter::try_insert(const key_batch& keys, std::span<bool> answers) {
   require_kind(keys);
   require_answer_for_each(keys, answers);
-  for_each_encoded(keys, 0, keys.size(), encoding_, [&](const key_chunk& chunk, std::size_t at) {
-    try_add_within_rate(chunk, &answers[at]);
-  });
+  // A failure would lose the answers of the keys before it, so those must not stay.
+  std::unique_ptr<any_filter> before;
+  const bool encodes_all = encoding_ == key_encoding::text || encoding_ == key_encoding::integer;
+  if (keys.size() > room() || !encodes_all) {
+    may_contain(keys, answers, {});  // It throws at a key that has no encoding.
+    if (static_cast<std::uint64_t>(std::ranges::count(answers, false)) > room()) before = clone();
+  }
+  try {
+    for_each_encoded(keys, 0, keys.size(), encoding_, [&](const key_chunk& chunk, std::size_t at) {
+      try_add_within_rate(chunk, &answers[at]);
+    });
+  } catch (const error&) {
+    if (before) intersect(*before);
+    throw;
+  }
 }
 
 void foreign_filter::try_add_within_rate(key_chunk keys, bool* is_new) {

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/number_text.hpp"
-#include "filters/within_rate.hpp"
 #include "maybeset/core/classic.hpp"
 #include "maybeset/core/counting.hpp"
 #include "maybeset/core/fixed.hpp"
@@ -31,23 +30,19 @@ void settle_key_type(core::key_hasher& hasher, std::string_view key_type) {
   hasher.adopt_exactly(wanted, {});
 }
 
-std::unique_ptr<core::native_filter> filter_of(core::stored_filter stored, double error_rate) {
-  using core::filter_type;
-  const filter_type type = stored.header.type;
-  if (error_rate == 0) error_rate = stored.header.error_rate;
-  if (type == filter_type::fixed) {
-    return core::open_within_rate<core::fixed>(std::move(stored), error_rate);
+std::unique_ptr<core::native_filter> filter_of(core::stored_filter stored) {
+  switch (stored.header.type) {
+    case core::filter_type::fixed:
+      return std::make_unique<core::fixed>(std::move(stored));
+    case core::filter_type::classic:
+      return std::make_unique<core::classic>(std::move(stored));
+    case core::filter_type::counting:
+      return std::make_unique<core::counting>(std::move(stored));
+    case core::filter_type::window:
+      return std::make_unique<core::window>(std::move(stored));
+    case core::filter_type::growing:
+      break;
   }
-  if (type == filter_type::classic) {
-    return core::open_within_rate<core::classic>(std::move(stored), error_rate);
-  }
-  if (error_rate != stored.header.error_rate) {
-    throw error(error_code::invalid_argument, "this filter keeps the rate that it was made for, " +
-                                                  core::rate_text(stored.header.error_rate) +
-                                                  "; for another, build it again");
-  }
-  if (type == filter_type::counting) return std::make_unique<core::counting>(std::move(stored));
-  if (type == filter_type::window) return std::make_unique<core::window>(std::move(stored));
   return std::make_unique<core::growing>(std::move(stored));
 }
 
@@ -56,8 +51,13 @@ std::unique_ptr<core::native_filter> filter_of(core::stored_filter stored, doubl
 std::unique_ptr<any_filter> open_native(const shared_bytes& file, std::string_view origin,
                                         const open_options& options) {
   const auto mode = options.map ? core::open_mode::map : core::open_mode::copy;
-  auto filter = filter_of(core::read_stored(file, mode, origin), options.error_rate);
+  auto filter = filter_of(core::read_stored(file, mode, origin));
   settle_key_type(filter->hasher(), options.key_type);
+  if (options.error_rate != 0 && options.error_rate != filter->header().error_rate) {
+    throw error(error_code::invalid_argument, in_quotes(origin) + " was made for a rate of " +
+                                                  core::rate_text(filter->header().error_rate) +
+                                                  "; for another, build it again");
+  }
   return filter;
 }
 

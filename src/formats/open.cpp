@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <vector>
 
 #include "formats/foreign_filter.hpp"
@@ -142,6 +143,18 @@ bool is_filter_file(std::span<const std::byte> bytes) {
   } catch (const error&) {
     return false;
   }
+}
+
+void require_replaceable(const std::filesystem::path& path) {
+  std::error_code ignored;  // Saving reports these.
+  if (!std::filesystem::is_regular_file(path, ignored)) return;
+  const shared_bytes old = read_file(path);
+  if (old.bytes.empty() || is_filter_file(old.bytes)) return;
+  throw error(error_code::io,
+              in_quotes(path.string()) +
+                  " exists and is not a filter, so it was left alone; check the order of the "
+                  "arguments, or choose another name",
+              EEXIST);
 }
 
 bool may_contain(const any_filter& filter, text_view key) {

@@ -83,8 +83,7 @@ class column_filter final : public parquet_column_filter {
  public:
   column_filter(const footer_column& column, std::vector<byte_span> blocks,
                 std::shared_ptr<const void> owner, std::string_view key_type)
-      : name_(column.name),
-        type_(column.type),
+      : column_(column),
         encoding_(encoding_of(column, key_type)),
         blocks_(std::move(blocks)),
         owner_(std::move(owner)) {}
@@ -117,9 +116,11 @@ class column_filter final : public parquet_column_filter {
     return found;
   }
 
+  std::string without_data() const override { return write_parquet_filters(column_, blocks_); }
+
   bool equals(const any_filter& other) const override {
     const auto* const theirs = dynamic_cast<const column_filter*>(&other);
-    return theirs != nullptr && type_.name == theirs->type_.name &&
+    return theirs != nullptr && column_.type.name == theirs->column_.type.name &&
            std::ranges::equal(blocks_, theirs->blocks_, {}, as_text, as_text);
   }
   std::unique_ptr<any_filter> clone() const override {
@@ -142,16 +143,17 @@ class column_filter final : public parquet_column_filter {
 
   bool holds_numbers() const {
     return encoding_ != key_encoding::hex &&
-           (type_.values == family::integer || type_.values == family::decimal ||
-            type_.values == family::real);
+           (column_.type.values == family::integer || column_.type.values == family::decimal ||
+            column_.type.values == family::real);
   }
 
   void require_kind(const key_batch& keys) const {
     if (keys.kind() == key_kind::text || (keys.kind() == key_kind::integer && holds_numbers())) {
       return;
     }
-    throw error(error_code::wrong_key_kind, "the column " + in_quotes(name_) + " has the type " +
-                                                type_.name + ", so it takes keys as text");
+    throw error(error_code::wrong_key_kind, "the column " + in_quotes(column_.name) +
+                                                " has the type " + column_.type.name +
+                                                ", so it takes keys as text");
   }
 
   /// Calls `visit(key, row group)` wherever the key may be, at least once; a key's row groups come
@@ -192,20 +194,21 @@ class column_filter final : public parquet_column_filter {
     };
     stored_forms forms;
     const auto ask_typed = [&](std::size_t key, std::string_view text) {
-      encode_value(type_, text, forms);
+      encode_value(column_.type, text, forms);
       for (const std::string& bytes : forms.bytes) ask(key, bytes);
       if (forms.is_anything) asked.keys_that_pass.push_back(key);
     };
 
     if (keys.kind() == key_kind::integer) {
       for_each_integer(keys, [&](std::size_t key, auto value) {
-        if (type_.values != family::integer) return ask_typed(key, std::to_string(value));
-        if (fits(value)) ask(key, {reinterpret_cast<const char*>(&value), type_.width});
+        if (column_.type.values != family::integer) return ask_typed(key, std::to_string(value));
+        if (fits(value)) ask(key, {reinterpret_cast<const char*>(&value), column_.type.width});
       });
       return;
     }
     const bool is_hex = encoding_ == key_encoding::hex;
-    const bool is_stored = is_hex || type_.values == family::text || type_.values == family::binary;
+    const bool is_stored =
+        is_hex || column_.type.values == family::text || column_.type.values == family::binary;
     for_each_encoded(keys, 0, keys.size(), is_hex ? encoding_ : key_encoding::text,
                      [&](const key_chunk& chunk, std::size_t) {
                        for (std::size_t i = 0; i < chunk.size; ++i) {
@@ -216,16 +219,15 @@ class column_filter final : public parquet_column_filter {
 
   template <class Integer>
   bool fits(Integer value) const {
-    if (type_.width == 4) {
-      return type_.is_signed ? std::in_range<std::int32_t>(value)
-                             : std::in_range<std::uint32_t>(value);
+    if (column_.type.width == 4) {
+      return column_.type.is_signed ? std::in_range<std::int32_t>(value)
+                                    : std::in_range<std::uint32_t>(value);
     }
-    return type_.is_signed ? std::in_range<std::int64_t>(value)
-                           : std::in_range<std::uint64_t>(value);
+    return column_.type.is_signed ? std::in_range<std::int64_t>(value)
+                                  : std::in_range<std::uint64_t>(value);
   }
 
-  std::string name_;
-  parquet_type type_;
+  footer_column column_;
   key_encoding encoding_;
   std::vector<byte_span> blocks_;
   std::shared_ptr<const void> owner_;

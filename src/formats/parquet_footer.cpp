@@ -27,6 +27,7 @@ std::vector<footer_column> read_schema(thrift_reader& reader) {
   std::size_t name_budget = 16 * reader.rest().size() + (std::size_t{1} << 20);
   bool is_root = true;
   reader.elements([&] {
+    const std::byte* const begin = reader.rest().data();
     schema_element element = read_schema_element(reader);
     if (std::exchange(is_root, false)) return groups.push_back({element.children, 0});
     while (!groups.empty() && groups.back().children_left <= 0) groups.pop_back();
@@ -40,7 +41,8 @@ std::vector<footer_column> read_schema(thrift_reader& reader) {
     }
     if (path.size() > name_budget) throw_damaged("its column names are impossibly long");
     name_budget -= path.size();
-    columns.push_back({path, element.physical_type, std::move(element.type)});
+    columns.push_back(
+        {path, element.physical_type, std::move(element.type), {begin, reader.rest().data()}});
   });
   return columns;
 }
@@ -151,6 +153,28 @@ parquet_footer read_parquet_footer(byte_span file) {
     column.type.may_be_julian = is_julian.value_or(writer.starts_with("parquet-mr"));
   }
   return footer;
+}
+
+std::string write_parquet_filters(const footer_column& column, std::span<const byte_span> blocks) {
+  using namespace thrift;
+  std::string file(magic);
+  std::vector<std::string> row_groups;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    const std::size_t offset = blocks[i].empty() ? 0 : file.size();
+    if (offset != 0)
+      file += as_text({column.filters[i].data(), blocks[i].data() + blocks[i].size()});
+    const std::string chunk = structure(3, integer(1, column.physical_type) + integer(14, offset));
+    row_groups.push_back(structures(1, {chunk}));
+  }
+  // The later of two names counts, and this one is the whole path.
+  const std::string leaf = std::string(as_text(column.element.first(column.element.size() - 1))) +
+                           binary(4, column.name);
+  const std::string calendar =
+      binary(1, "writer.date.proleptic") + binary(2, column.type.may_be_julian ? "false" : "true");
+  const std::string footer = structures(2, {integer(5, 1), leaf}) + structures(4, row_groups) +
+                             structures(5, {calendar}) + '\0';
+  const auto size = static_cast<std::uint32_t>(footer.size());
+  return file.append(footer).append(as_text(std::as_bytes(std::span(&size, 1)))).append(magic);
 }
 
 }  // namespace maybeset::formats

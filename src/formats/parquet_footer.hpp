@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@ struct footer_column {
   std::string name;
   std::int64_t physical_type = 0;
   parquet_type type;
+  byte_span element;  // Its entry in the schema.
   /// For each row group: the file from its filter up to the next one, or nothing.
   std::vector<byte_span> filters = {};
 };
@@ -24,5 +26,8 @@ struct parquet_footer {
 
 /// Takes a whole Parquet file, and touches only its first bytes and its footer.
 parquet_footer read_parquet_footer(byte_span file);
+
+/// A file that has only this column, and of that only the filters, whose `blocks` are given.
+std::string write_parquet_filters(const footer_column& column, std::span<const byte_span> blocks);
 
 }  // namespace maybeset::formats

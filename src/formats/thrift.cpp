@@ -12,7 +12,32 @@ constexpr unsigned max_depth = 32;
 
 void ignore() {}
 
+std::string varint(std::uint64_t value) {
+  std::string bytes;
+  for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
+  return bytes + static_cast<char>(value);
+}
+
+/// The long form, which does not depend on the field before.
+std::string head(int id, char type) { return type + varint(2 * id); }
+
 }  // namespace
+
+std::string thrift::integer(int id, std::uint64_t value) { return head(id, 6) + varint(2 * value); }
+
+std::string thrift::binary(int id, std::string_view value) {
+  return (head(id, 8) + varint(value.size())).append(value);
+}
+
+std::string thrift::structure(int id, const std::string& fields) {
+  return head(id, 12) + fields + '\0';
+}
+
+std::string thrift::structures(int id, const std::vector<std::string>& list) {
+  std::string bytes = head(id, 9) + '\xfc' + varint(list.size());
+  for (const std::string& fields : list) bytes.append(fields).push_back('\0');
+  return bytes;
+}
 
 // NOLINTBEGIN(misc-no-recursion): visit_value bounds the depth.
 

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/bytes.hpp"
 
@@ -59,5 +61,13 @@ class thrift_reader {
   type value_ = type::structure;  // `none` once it has been read.
   unsigned depth_ = 0;
 };
+
+/// Each of these writes one field of a struct. A struct is given as its fields, joined.
+namespace thrift {
+std::string integer(int id, std::uint64_t value);
+std::string binary(int id, std::string_view value);
+std::string structure(int id, const std::string& fields);
+std::string structures(int id, const std::vector<std::string>& list);
+}  // namespace thrift
 
 }  // namespace maybeset::formats

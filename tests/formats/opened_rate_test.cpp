@@ -1,19 +1,14 @@
-// A filter that was opened from a file and cannot grow keeps its rate.
+// A filter that was opened from another system's file keeps its rate.
 
 #include <cmath>
 #include <numbers>
 
 #include "formats/support.hpp"
-#include "maybeset/classic_filter.hpp"
-#include "maybeset/core/native_filter.hpp"
-#include "maybeset/fixed_filter.hpp"
 
 namespace maybeset::test {
 namespace {
 
 std::string empty_file(const std::string& kind, std::size_t keys, double rate) {
-  if (kind == "fixed") return text_of(fixed_filter<std::string>(keys, rate).to_bytes());
-  if (kind == "classic") return text_of(classic_filter<std::string>(keys, rate).to_bytes());
   return file_of(*make_filter(kind, keys, rate, "text"));
 }
 
@@ -24,8 +19,7 @@ std::unique_ptr<any_filter> open_at(const std::string& file, double rate) {
 const auto is_full = fails_with(error_code::full);
 
 using OpenedRate = testing::TestWithParam<std::string>;
-INSTANTIATE_TEST_SUITE_P(, OpenedRate,
-                         testing::Values("guava", "spark", "parquet", "dcso", "fixed", "classic"));
+INSTANTIATE_TEST_SUITE_P(, OpenedRate, testing::Values("guava", "spark", "parquet", "dcso"));
 
 TEST_P(OpenedRate, RefusesKeysThatWouldBreakItAndStillTakesThoseItHas) {
   for (const double rate : {0.01, 1e-6}) {
@@ -91,16 +85,14 @@ TEST_P(OpenedRate, RefusesTheSameKeySinglyAndInBatches) {
   const auto tried = load(file, "text");
   const auto single = load(file, "text");
   const auto insert_singly = [&] {
-    auto* const native = dynamic_cast<core::native_filter*>(single.get());
-    for (const std::string& key : keys) {
-      native != nullptr ? native->insert_one(native->hasher().of_text(key)) : insert(*single, key);
-    }
+    for (const std::string& key : keys) insert(*single, key);
   };
   const auto try_all = [&](std::span<bool> is_new) { tried->try_insert(as_text(keys), is_new); };
   EXPECT_THAT([&] { add(*batched, keys); }, is_full);
   EXPECT_THAT([&] { answers_of(keys.size(), try_all); }, is_full);
   EXPECT_THAT(insert_singly, is_full);
-  EXPECT_TRUE(batched->equals(*single) && batched->equals(*tried));
+  EXPECT_TRUE(batched->equals(*single));
+  EXPECT_TRUE(tried->equals(*load(file, "text")));
 }
 
 /// The size and hashes that Guava's own create() gives, as do Spark's but for rounding.
@@ -131,20 +123,6 @@ TEST(GivenRate, IsRefusedByAFilterThatKeepsItsOwn) {
   const std::string file = empty_file("maybeset", 100, 0.01);
   EXPECT_EQ(open_at(file, 0.01)->info().error_rate, 0.01);
   EXPECT_THAT([&] { open_at(file, 0.1); }, fails_with(error_code::invalid_argument, "made for"));
-}
-
-TEST(GivenRate, IsTheOnlyLimitOfAClassicFilterThatPromisesNone) {
-  const std::string file = text_of(classic_filter<std::string>(1000, 3).to_bytes());
-  EXPECT_NO_THROW(add(*load(file), numbered("key", 1000)));
-  EXPECT_THAT([&] { add(*open_at(file, 0.1), numbered("key", 1000)); }, is_full);
-}
-
-TEST(OpenedFilter, CombinesWithATypedOne) {
-  fixed_filter<std::string> typed(100);
-  const auto opened = filter_from_bytes(typed.to_bytes());
-  typed.insert("apple");
-  opened->merge(typed.untyped());
-  EXPECT_TRUE(typed.untyped().equals(*opened));
 }
 
 }  // namespace

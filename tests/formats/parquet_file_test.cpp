@@ -93,9 +93,13 @@ std::string decimal(int scale) { return logical(5, file_builder::integer(1, scal
 /// A column that stores just `stored` has each of `present`, and none of `absent`.
 void expect_values(file_builder column, const texts& stored, const texts& present,
                    const texts& absent) {
-  const auto filter = column.row_group(stored).open().column("c");
-  EXPECT_EQ(ask(*filter, as_text(present)), std::vector<bool>(present.size(), true)) << present[0];
-  EXPECT_EQ(ask(*filter, as_text(absent)), std::vector<bool>(absent.size(), false)) << absent[0];
+  const auto original = column.row_group(stored).open().column("c");
+  const auto copy = filter_from_bytes(bytes_of(original->without_data()), {.parquet_column = "c"});
+  for (const any_filter* filter : std::array<const any_filter*, 2>{original.get(), copy.get()}) {
+    EXPECT_EQ(ask(*filter, as_text(present)), std::vector<bool>(present.size(), true))
+        << present[0];
+    EXPECT_EQ(ask(*filter, as_text(absent)), std::vector<bool>(absent.size(), false)) << absent[0];
+  }
 }
 
 void expect_bad_keys(file_builder column, const texts& keys) {

@@ -2,7 +2,6 @@
 
 import re
 
-import maybeset
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -38,7 +37,6 @@ every_bad_batch = pytest.mark.parametrize(
 
 THOSE_THAT_FILL_UP = {
     "counting": lambda: CountingFilter(3000, key_type=str),
-    "loaded classic": lambda: maybeset.from_bytes(ClassicFilter(3000, key_type=str).to_bytes()),
     **{
         format: lambda format=format: ForeignFilter(format, 3000, key_type=str)
         for format in ("parquet", "guava", "spark", "dcso")

@@ -171,7 +171,7 @@ def test_a_loaded_filter_keeps_the_rate_that_its_hashes_imply(tmp_path, format):
 @pytest.mark.parametrize("rate", [0, -1, 0.9, float("nan")])
 def test_a_bad_rate_is_refused_when_loading(rate):
     with pytest.raises(ValueError, match="rate"):
-        maybeset.from_bytes(maybeset.ClassicFilter(10).to_bytes(), error_rate=rate)
+        maybeset.from_bytes(ForeignFilter("dcso", 10, key_type=str).to_bytes(), error_rate=rate)
 
 
 def test_a_pickle_keeps_a_rate_that_the_format_does_not_record():
@@ -205,3 +205,22 @@ def test_a_parquet_data_file_is_asked_by_column_and_never_written(tmp_path):
         for _ in range(2):
             each = pickle.loads(pickle.dumps(each))
         assert np.array_equal(each.contains_many(keys), probes % 2 == 0)
+
+
+def test_a_pickled_parquet_column_holds_none_of_the_data(tmp_path):
+    names = [f"name {i}" for i in range(1000)]
+    table = pa.table({"user": [{"name": name} for name in names], "secret": ["hunter2"] * 1000})
+    options = {"bloom_filter_options": {"user.name": {"ndv": 300, "fpp": 1e-6}}}
+    pq.write_table(table, tmp_path / "t", row_group_size=300, compression="none", **options)
+    for column, absent in [("USER.name", False), ("secret", True)]:
+        stored = pickle.dumps(maybeset.load(tmp_path / "t", parquet_column=column))
+        assert b"hunter2" not in stored
+        assert b"name 0" not in stored
+        assert pickle.loads(stored).contains_many([*names, "x"]).tolist() == [True] * 1000 + [
+            absent
+        ]
+
+
+def test_the_tool_asks_for_the_empty_key(tool, tmp_path):
+    maybeset.BloomFilter.from_keys([""]).save(tmp_path / "f")
+    assert tool("check", "f", "-c", "-k", "") == ["1"]

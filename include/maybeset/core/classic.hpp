@@ -11,7 +11,7 @@
 namespace maybeset::core {
 
 /// `classic_filter`, for any kind of key.
-class classic : public native_filter {
+class classic final : public native_filter {
  public:
   classic(key_hasher hasher, key_count capacity, double error_rate);
   /// Exactly this many bits and hashes. It promises no rate.

@@ -6,7 +6,7 @@
 namespace maybeset::core {
 
 /// `fixed_filter`, for any kind of key.
-class fixed : public native_filter {
+class fixed final : public native_filter {
  public:
   fixed(key_hasher hasher, key_count capacity, double error_rate);
   /// As many keys as fit in this size at this rate.

@@ -20,6 +20,7 @@ class growing final : public native_filter {
   bool try_insert_one(key_hash key) override { return layers_.try_insert(key); }
   std::uint64_t capacity() const override { return layers_.capacity(); }
   std::uint64_t size_in_bytes() const override { return layers_.size_in_bytes(); }
+  std::uint64_t size_after(std::uint64_t keys) const override { return layers_.size_after(keys); }
 
   filter_info info() const override;
   void insert(const key_batch& keys, threads limit) override;

@@ -27,6 +27,8 @@ class layer_stack {
   const layer& operator[](std::size_t i) const { return i == 0 ? first_ : later_[i - 1]; }
   std::uint64_t capacity() const;
   std::uint64_t size_in_bytes() const;
+  /// At least what that will be after this many more inserts.
+  std::uint64_t size_after(std::uint64_t keys) const;
   layer_usage usage() const;
 
   MAYBESET_SINGLE_KEY void insert(key_hash key) {
@@ -61,6 +63,7 @@ class layer_stack {
  private:
   layer& last() { return later_.empty() ? first_ : later_.back(); }
   bool later_may_contain(key_hash key) const;
+  std::uint64_t measured_room() const;
   void make_room();
   std::size_t insert_checked(const hash_span& keys, bool* is_new);
 

@@ -13,7 +13,8 @@ struct layer_usage;
 
 /// What the filters in our own format share: a header, and calls for one key at a time.
 ///
-/// Each subclass has a constructor from a stored_filter.
+/// Each subclass is final, so its single-key calls inline, and has a constructor from a
+/// stored_filter.
 class native_filter : public any_filter {
  public:
   const filter_header& header() const { return header_; }
@@ -30,12 +31,12 @@ class native_filter : public any_filter {
   virtual std::uint64_t capacity() const { return header_.capacity; }
   /// The bits, without padding.
   virtual std::uint64_t size_in_bytes() const = 0;
+  /// At least what that will be after this many more inserts.
+  virtual std::uint64_t size_after(std::uint64_t /*keys*/) const { return size_in_bytes(); }
 
  protected:
   explicit native_filter(filter_header header) : header_(std::move(header)) {}
 
-  /// The rate that a union must keep; 0 if there is none.
-  virtual double rate_limit() const { return header_.error_rate; }
   /// The part of info() that needs no look at the bits.
   filter_info basic_info() const;
   /// info() for bits in the cache-line layout.

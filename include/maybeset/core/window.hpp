@@ -35,6 +35,10 @@ class window final : public native_filter {
   std::uint64_t size_in_bytes() const override {
     return current_.size_in_bytes() + previous_.size_in_bytes();
   }
+  std::uint64_t size_after(std::uint64_t keys) const override {
+    return follows_clock() ? current_.size_after(keys) + previous_.size_in_bytes()
+                           : size_in_bytes();
+  }
 
   filter_info info() const override;
   void insert(const key_batch& keys, threads limit) override;
