@@ -17,8 +17,8 @@ CMAKE_FLAGS ?=
 
 build_packages := g++ cmake ninja-build pkg-config libhwy-dev libxxhash-dev zlib1g-dev \
   libcli11-dev libfmt-dev nlohmann-json3-dev libsimdjson-dev libbz2-dev liblzma-dev libzstd-dev \
-  libsqlite3-dev
-test_packages := $(build_packages) libgtest-dev libgmock-dev git strace zstd
+  liblz4-dev libsqlite3-dev
+test_packages := $(build_packages) libgtest-dev libgmock-dev git strace zstd lz4
 lint_packages := clang clang-format clang-tidy shellcheck
 fuzz_packages := $(build_packages) clang libclang-rt-dev
 peer_packages := default-jdk-headless libguava-java golang-github-dcso-bloom-cli

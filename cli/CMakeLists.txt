@@ -7,14 +7,19 @@ maybeset_require(zlib1g-dev ZLIB)
 maybeset_require(libbz2-dev BZip2)
 maybeset_require(liblzma-dev LibLZMA)
 maybeset_require(libzstd-dev zstd)
+maybeset_require(liblz4-dev LZ4)
 
 # From the bytes of a file to batches of keys. It is apart so that it can be fuzzed.
 file(GLOB input_sources CONFIGURE_DEPENDS input/*.cpp system/*.cpp)
 add_library(maybeset_input STATIC ${input_sources})
+# Paired into vector moves, the fields of simdjson's iterators stall the CPU: lines take a third longer.
+set_source_files_properties(input/json_lines.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 target_include_directories(maybeset_input PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(maybeset_input
   PUBLIC maybeset::maybeset fmt::fmt Threads::Threads
-  PRIVATE simdjson::simdjson ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA zstd::libzstd_shared)
+  PRIVATE simdjson::simdjson ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA zstd::libzstd_shared
+    ${LZ4_LIBRARY})
+target_include_directories(maybeset_input SYSTEM PRIVATE ${LZ4_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp exact/*.cpp help/*.cpp)
 add_executable(maybeset_cli ${sources})

@@ -28,6 +28,17 @@ char parse_delimiter(const std::string& text, std::string_view option) {
   return text[0];
 }
 
+std::uint64_t parse_line_number(const std::string& text, std::string_view option) {
+  const std::uint64_t number = parse_count(text, option);
+  if (number == 0) fail("{} counts lines from 1", option);
+  return number;
+}
+
+char parse_line_ending(const std::string& text, std::string_view option) {
+  if (text != "lf" && text != "cr") fail("{} is lf or cr, not {}", option, excerpt(text));
+  return text == "lf" ? '\n' : '\r';
+}
+
 std::string parse_name(const std::string& text, std::string_view option) {
   if (text.empty()) fail("{} must not be empty", option);
   return text;
@@ -90,11 +101,13 @@ class command_line {
 
     begin("add", add);
     filter();
+    allowed_rate();
     key_type();
     input();
 
     begin("merge", merge);
     output();
+    allowed_rate();
     key_type("Not needed; if given, it must agree with the files.");
     current_->add_option("FILTER", given_.files)->required();
   }
@@ -129,9 +142,19 @@ class command_line {
     option("--keys-delimiter", "CHAR", keys.delimiter, parse_delimiter, "Like -d, for KEYS.")
         ->needs(column);
     flag("--keys-header", keys.header, "Like --header, for KEYS.")->needs(column);
-    option("--keys-json-field", "NAME", keys.json_field, parse_name, "Like --json-field, for KEYS.")
-        ->excludes(column);
+    option("--keys-header-line", "N", keys.header_line, parse_line_number,
+           "Like --header-line, for KEYS.")
+        ->needs(column);
+    auto* field = option("--keys-json-field", "NAME", keys.json_field, parse_name,
+                         "Like --json-field, for KEYS.")
+                      ->excludes(column);
+    flag("--keys-lines", given_.keys_are_lines,
+         "Each line of KEYS is a key, though it looks like a record of FILE.")
+        ->excludes(column)
+        ->excludes(field);
     option("--keys-encoding", "NAME", keys.encoding, parse_name, "Like --encoding, for KEYS.");
+    option("--keys-line-ending", "lf|cr", keys.terminator, parse_line_ending,
+           "Like --line-ending, for KEYS.");
     input();
 
     begin("dedup", [](const settings& given) {
@@ -141,7 +164,9 @@ class command_line {
            "Remember the printed lines in this filter, which is made if need be, and grows.");
     option("--window", "N", given_.window, parse_count,
            "Remember the last N lines, and forget a line within 2N, in constant memory.");
-    rate("With --state or --window, the chance that a new line is dropped. The default is 1e-9.");
+    rate(
+        "With --state or --window, the chance that a new line is dropped. The default is 1e-9. A "
+        "state that was made for a higher rate needs it too.");
     capacity("The keys that a new --state holds before it grows. The default is 100,000.")
         ->needs("--state")
         ->excludes("--window");
@@ -185,6 +210,11 @@ class command_line {
   void rate(const char* help) {
     option("-p,--error-rate", "RATE", given_.error_rate, parse_rate, help);
   }
+  void allowed_rate() {
+    rate(
+        "For other systems' formats, the rate that the filter may reach. The default is the one "
+        "that its file records or implies.");
+  }
   CLI::Option* capacity(const char* help) {
     return option("-n,--capacity", "KEYS", given_.capacity, parse_count, help);
   }
@@ -211,19 +241,36 @@ class command_line {
     auto* column = option("--column", "COLUMN", in.column, parse_name,
                           "The key is this column of a table: a name, or a number from 1.");
     option("-d,--delimiter", "CHAR", in.delimiter, parse_delimiter,
-           "The table's separator. By default comma, semicolon or tab, whichever fits.")
+           "The table's separator. By default the header shows it, or else each row.")
         ->needs(column);
     flag("--header", in.header, "The table has a header, though --column is a number.")
         ->needs(column);
-    flag("--no-quotes", in.no_quotes, "Quotes in the table are ordinary text.")->needs(column);
+    option("--header-line", "N", in.header_line, parse_line_number,
+           "The header is on this line; those above it are left out.")
+        ->needs(column);
+    either("quotes", in.quotes, "Quotes in the table enclose fields, of several lines too.",
+           "Quotes in the table are ordinary text.");
+    either("escape", in.escapes,
+           "A backslash in the table escapes the next character, as MySQL writes it.",
+           "Backslashes in the table are ordinary text.");
     option("--json-field", "NAME", in.json_field, parse_name,
            "The key is this field of JSON Lines. Name a nested one as /user/id.")
         ->excludes(column);
+    either("trim", in.trim, "Spaces and tabs at the ends of a key are not part of it.",
+           "They are part of it, even in a padded table.");
     flag("--lenient", in.lenient,
          "Accept records that lack the key, and rows that are wider than the header.");
     option("--encoding", "NAME", in.encoding, parse_name,
            "The input's encoding, such as windows-1252, if no byte-order mark tells.");
-    flag("-z,--null-data", in.null_data, "Records end with NUL instead of a newline.");
+    auto* ending =
+        option("--line-ending", "lf|cr", in.terminator, parse_line_ending,
+               "What ends a line, where the file leaves that in doubt. lf takes CRLF too.");
+    current_
+        ->add_flag_callback(
+            "-z,--null-data", [&in] { in.terminator = '\0'; },
+            "Records end with NUL instead of a newline.")
+        ->excludes(ending);
+    flag("-a,--text", in.any_bytes, "Read the input as text though it has NUL bytes.");
     option("-j,--threads", "N", given_.threads, parse_threads,
            "The default is one for each core, up to 8.");
   }
@@ -243,9 +290,17 @@ class command_line {
       }
       given_.key_type = ignoring_case_type;
     }
-    given_.keys_input.null_data = given_.input.null_data;
-    given_.keys_input.no_quotes = given_.input.no_quotes;
-    given_.keys_input.lenient = given_.input.lenient;
+    const input_options& in = given_.input;
+    input_options& keys = given_.keys_input;
+    if ((in.quotes || in.escapes) && in.column.empty() && keys.column.empty()) {
+      fail("quotes and escapes are read only in tables; add --column");
+    }
+    if (in.terminator == '\0') keys.terminator = '\0';
+    keys.quotes = in.quotes;
+    keys.escapes = in.escapes;
+    keys.trim = in.trim;
+    keys.lenient = in.lenient;
+    keys.any_bytes = in.any_bytes;
   }
 
   // Thin wrappers of CLI11.
@@ -258,6 +313,17 @@ class command_line {
   CLI::Option* flag(const std::string& names, bool& target, const std::string& help) {
     return current_->add_flag_callback(
         names, [&target] { target = true; }, help);
+  }
+
+  /// --NAME and --no-NAME.
+  void either(const std::string& name, std::optional<bool>& target, const std::string& help,
+              const std::string& help_against) {
+    auto* yes = current_->add_flag_callback(
+        "--" + name, [&target] { target = true; }, help);
+    current_
+        ->add_flag_callback(
+            "--no-" + name, [&target] { target = false; }, help_against)
+        ->excludes(yes);
   }
 
   CLI::Option* option(const std::string& names, const std::string& value,

@@ -35,6 +35,7 @@ struct settings {
 
   std::string keys_file;  // match
   input_options keys_input;
+  bool keys_are_lines = false;
   std::vector<std::string> keys;  // check -k, explain --insert
 
   std::optional<std::uint64_t> bits;  // explain

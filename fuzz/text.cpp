@@ -16,12 +16,12 @@ namespace {
 
 using namespace cli;
 
-/// A pipe that gives a few bytes at a time.
+/// A pipe that gives a few bytes at a time, with pauses.
 class trickle final : public byte_source {
  public:
   explicit trickle(std::string_view bytes) : rest_(bytes), step_(1 + bytes.size() % 61) {}
 
-  bool ready(int /*milliseconds*/) override { return true; }
+  bool ready(int /*milliseconds*/) override { return rest_.size() % 3 != 0; }
   std::size_t read(std::span<char> out) override {
     const std::size_t count = rest_.copy(out.data(), std::min(out.size(), step_));
     rest_.remove_prefix(count);
@@ -43,9 +43,14 @@ input_options options_from(unsigned char key, unsigned char flags) {
   options.encoding = encodings[key >> 5];
   if ((key & 8) != 0) options.delimiter = ':';
   options.header = (flags & 1) != 0;
-  options.no_quotes = (flags & 2) != 0;
+  if ((flags & 2) != 0) options.quotes = (key & 16) != 0;
   options.lenient = (flags & 4) != 0;
-  options.null_data = (flags & 8) != 0;
+  if ((flags & 8) != 0) options.terminator = '\0';
+  options.integer_keys = (flags & 16) != 0;
+  if ((flags & 32) != 0) options.escapes = true;
+  if ((flags & 64) != 0) options.trim = true;
+  options.any_bytes = (flags & 128) != 0;
+  options.window_log = 27;  // libFuzzer counts memory that is never touched.
   return options;
 }
 
@@ -69,7 +74,9 @@ std::optional<std::vector<std::string>> parse(byte_stream bytes, const input_opt
     }
   };
   const bool accepted = accepts<bad_input>([&] {
-    record_reader reader(open_text(std::move(bytes), options), options);
+    byte_stream text = open_text(std::move(bytes), options);
+    const preamble above = read_preamble(text, options);
+    record_reader reader(std::move(text), above);
     scan(reader, 1, steps);
   });
   return accepted ? std::optional(std::move(found)) : std::nullopt;
@@ -81,7 +88,7 @@ void try_input(std::span<const std::byte> input) {
   if (input.size() < 2) return;
   const std::string_view all(reinterpret_cast<const char*>(input.data()), input.size());
   const input_options options = options_from(all[0], all[1]);
-  const key_kind kind = (all[1] & 16) != 0 ? key_kind::integer : key_kind::text;
+  const key_kind kind = options.integer_keys ? key_kind::integer : key_kind::text;
   const std::string_view file = all.substr(2);
   require(parse(byte_stream(file), options, kind) ==
               parse(byte_stream(std::make_unique<trickle>(file)), options, kind),

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -13,15 +15,38 @@ namespace maybeset::cli {
 namespace {
 
 /// A copy is verified whole and sits on huge pages, which repays a long input. A map is ready at
-/// once, however large the filter.
-std::unique_ptr<any_filter> open_to_ask(const settings& given, std::uint64_t input_size) {
-  constexpr std::uint64_t quick_to_copy = std::uint64_t{4} << 20;
-  const shared_bytes file = read_file(given.filter);
-  return open_filter(file, given.filter,
-                     {.key_type = given.key_type,
-                      .parquet_column = given.parquet_column,
-                      .map = file.bytes.size() > std::max(quick_to_copy, input_size)});
-}
+/// once, however large the filter, but shows whatever is later written over the file.
+class filter_to_ask {
+ public:
+  filter_to_ask(const settings& given, std::uint64_t input_size)
+      : path_(given.filter), file_(::open(path_.c_str(), O_PATH | O_CLOEXEC)) {
+    constexpr std::uint64_t quick_to_copy = std::uint64_t{4} << 20;
+    const shared_bytes file = read_filter_file(path_);
+    const bool maps = file.bytes.size() > std::max(quick_to_copy, input_size);
+    is_mapped_ = maps || !given.parquet_column.empty();
+    filter_ = open_filter(
+        file, path_,
+        {.key_type = given.key_type, .parquet_column = given.parquet_column, .map = maps});
+  }
+
+  const any_filter& operator*() const { return *filter_; }
+
+  /// Before answers go out.
+  void require_same() const {
+    try {
+      if (is_mapped_) watch_.require_unwritten();
+    } catch (const bad_input& fault) {
+      fail("{}: {}", in_quotes(path_), fault.what());
+    }
+  }
+
+ private:
+  std::string path_;
+  descriptor file_;
+  file_watch watch_{file_};
+  bool is_mapped_ = false;
+  std::unique_ptr<any_filter> filter_;
+};
 
 void note_row_groups_without_filter(const settings& given) {
   const parquet_file file(given.filter);
@@ -36,21 +61,19 @@ void note_row_groups_without_filter(const settings& given) {
   }
 }
 
-/// The keys of -k, as if they were lines. They may hold any byte.
+/// The keys of -k, as if they were lines. They may hold any byte, or none.
 class typed_keys {
  public:
-  explicit typed_keys(const settings& given) {
-    batch.terminator = given.input.null_data ? '\0' : '\n';
+  typed_keys(const settings& given, key_kind kind) {
+    batch.terminator = given.input.terminator == '\0' ? '\0' : '\n';
     for (const std::string& key : given.keys) text_ += key + batch.terminator;
     batch.reset(text_);
     batch.reserve(given.keys.size());
     std::size_t begin = 0;
     for (const std::string& key : given.keys) {
-      if (key.empty()) {
-        ++batch.blank;
-      } else {
-        batch.add(key, begin, begin + key.size() + 1);
-      }
+      if (kind == key_kind::integer && trim(key).empty())
+        fail("-k: {} is not an integer", excerpt(key));
+      batch.add(given.input.trim == true ? trim(key) : key, begin, begin + key.size() + 1);
       begin += key.size() + 1;
     }
   }
@@ -78,9 +101,10 @@ bool print_row_groups(const parquet_column_filter& column, record_batch& batch) 
   return !lines.empty();
 }
 
-void for_typed_keys(const settings& given, const std::function<void(record_batch&)>& step) {
+void for_typed_keys(const settings& given, key_kind kind,
+                    const std::function<void(record_batch&)>& step) {
   if (given.keys.empty()) return;
-  typed_keys keys(given);
+  typed_keys keys(given, kind);
   try {
     step(keys.batch);
   } catch (const bad_input& fault) {
@@ -92,17 +116,21 @@ void for_typed_keys(const settings& given, const std::function<void(record_batch
 
 status check(const settings& given) {
   std::optional<input_files> input;
-  if (given.keys.empty() || !given.files.empty()) input = input_of(given);
-  const auto filter = open_to_ask(given, input ? input->size().value_or(0) : 0);
+  if (given.keys.empty() || !given.files.empty()) input.emplace(input_of(given));
+  const filter_to_ask filter(given, input ? input->size().value_or(0) : 0);
   const key_kind kind = kind_to_read(*filter, given);
-  const auto* column = dynamic_cast<const parquet_column_filter*>(filter.get());
+  if (input) input->read_keys_as(kind);
+  const auto* column = dynamic_cast<const parquet_column_filter*>(&*filter);
   if (column != nullptr) note_row_groups_without_filter(given);
 
   if (given.row_groups) {
     if (column == nullptr) fail("{} has no row groups", in_quotes(given.filter));
     bool found = false;
-    const auto show = [&](record_batch& batch) { found |= print_row_groups(*column, batch); };
-    for_typed_keys(given, show);
+    const auto show = [&](record_batch& batch) {
+      found |= print_row_groups(*column, batch);
+      filter.require_same();
+    };
+    for_typed_keys(given, kind, show);
     if (input) input->scan("checking", {.in_order = show});
     return found ? status::done : status::nothing_matched;
   }
@@ -110,9 +138,11 @@ status check(const settings& given) {
   printer output(given);
   const auto ask = [&](record_batch& batch) {
     const key_batch keys = batch.keys_as(kind);
-    filter->may_contain(keys, batch.answers(), {});
+    (*filter).may_contain(keys, batch.answers(), {});
+    if (column == nullptr && given.key_type != "hex") batch.mark_former_keys_in(*filter);
+    filter.require_same();
   };
-  for_typed_keys(given, [&](record_batch& batch) {
+  for_typed_keys(given, kind, [&](record_batch& batch) {
     ask(batch);
     output.print(batch);
   });

@@ -34,7 +34,7 @@ std::unique_ptr<any_filter> find_repeats(input_files& input, const key_census& c
 
 status dedup_exactly(const settings& given) {
   const key_kind kind = text_kind(given);
-  input_files input = input_of(given);
+  input_files input = input_of(given, input_files::use::exact);
   input.keep();
   input.expect_random_reads();
 

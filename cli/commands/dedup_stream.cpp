@@ -1,14 +1,17 @@
 // dedup in one pass, by a filter alone: with a memory across runs, of a recent window, or both.
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <filesystem>
 
 #include "commands/filters.hpp"
 #include "commands/passes.hpp"
 #include "commands/printer.hpp"
-#include "maybeset/core/fixed.hpp"
+#include "commands/stream_memory.hpp"
 #include "maybeset/core/window.hpp"
 #include "maybeset/open.hpp"
+#include "system/delivery.hpp"
 #include "system/failure.hpp"
 #include "system/numbers.hpp"
 #include "system/signals.hpp"
@@ -44,75 +47,110 @@ std::unique_ptr<any_filter> saved_memory(const settings& given) {
     fail("{} was not made with --window {}; leave that out, or give --state a new file", name,
          *given.window);
   }
-  if (given.error_rate && saved.error_rate > *given.error_rate) {
+  if (saved.error_rate > given.error_rate.value_or(default_stream_rate)) {
     fail(
-        "{} was made for a rate of {}, which cannot be lowered; leave out -p, or give --state a "
-        "new file",
-        name, format_rate(saved.error_rate));
-  }
-  if (!given.error_rate && saved.error_rate > default_stream_rate) {
-    say(fmt::format("note: {} was made for a rate of {}, so that share of new lines may be dropped",
-                    name, format_rate(saved.error_rate)));
+        "{0} was made for a rate of {1}, so that share of new lines may be dropped; add -p {2} to "
+        "accept that, or give --state a new file",
+        name, format_rate(saved.error_rate), saved.error_rate);
   }
   return filter;
 }
 
-/// Marks repeats and leaves the memory as it is: a line counts as seen only once it is written.
-class repeat_marker {
+/// Holds the disk space that saving will take, so that no line goes out that cannot be remembered.
+class reserved_room {
  public:
-  repeat_marker(const any_filter& memory, key_kind kind) : memory_(memory), kind_(kind) {
-    // What a window forgets depends on every insert, so a copy of it runs ahead.
-    if (dynamic_cast<const core::window*>(&memory) != nullptr) ahead_ = memory.clone();
+  explicit reserved_room(const std::string& path)
+      : path_(path),
+        file_(open_nameless(
+            std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path())) {
+    if (file_.number() < 0) refuse(errno);
   }
 
-  void mark(record_batch& batch) {
-    if (ahead_) return insert_and_mark_repeats(*ahead_, batch, kind_);
-    if (!in_batch_ || in_batch_->capacity() < batch.size()) {
-      in_batch_.emplace(core::key_hasher(kind_), 2 * batch.size() + 1, min_error_rate);
+  void grow_to(std::uint64_t size) {
+    while (size_ < size) {
+      const int code = ::posix_fallocate(file_.number(), 0, static_cast<off_t>(size));
+      if (code != 0 && code != EINTR) refuse(code);
+      if (code == 0) size_ = size;
     }
-    in_batch_->clear();
-    in_batch_->try_insert(batch.keys_as(kind_), batch.answers());
-    is_first_.assign(batch.answers().begin(), batch.answers().end());
-    memory_.may_contain(batch.keys_as(kind_), batch.answers(), {});
-    for (std::size_t i = 0; i < batch.size(); ++i) batch.answers()[i] |= is_first_[i] == 0;
   }
 
  private:
-  const any_filter& memory_;
-  key_kind kind_;
-  std::unique_ptr<any_filter> ahead_;
-  std::optional<core::fixed> in_batch_;
-  std::vector<char> is_first_;
+  [[noreturn]] void refuse(int code) const {
+    fail(
+        "there is no room to save {}: {}; free some space and run again to get the lines that are "
+        "left",
+        in_quotes(path_), os_message(code));
+  }
+
+  std::string path_;
+  descriptor file_;
+  std::uint64_t size_ = 0;
 };
 
-/// Prints the new records, and adds to `memory` those that got out, however it ends.
-void print_and_remember(input_files& input, any_filter& memory, key_kind kind) {
-  printer output(/*invert=*/true, printer::style::records);
-  repeat_marker marker(memory, kind);
-  const auto remember_written = [&](record_batch& batch) {
-    const auto extents = batch.extents();
-    const auto unwritten =
-        std::ranges::upper_bound(extents, output.reached(), {}, &record_batch::extent::end);
-    memory.insert(batch.keys_as(kind).slice(0, unwritten - extents.begin()), {});
+/// Copies the batch's text but for its repeats, notes where each record of the copy ends, and has
+/// the memory hold the keys until then.
+void gather_new(record_batch& batch, stream_memory& memory, std::string& text,
+                std::vector<std::size_t>& ends) {
+  text.clear();
+  ends.clear();
+  std::size_t copied = 0;
+  const auto copy_up_to = [&](std::size_t end) {
+    if (end == copied) return;
+    text += batch.text.substr(copied, end - copied);
+    if (text.back() != batch.terminator) text += batch.terminator;
+    ends.push_back(text.size());
   };
+  const std::uint64_t printed = bytes_printed();
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const auto [begin, end] = batch.extents()[i];
+    copy_up_to(batch.answers()[i] ? begin : end);
+    copied = end;
+    memory.hold(batch.keys()[i], batch.answers()[i], printed + text.size());
+  }
+  copy_up_to(batch.text.size());
+}
+
+/// Prints the new records, and adds to `filter` those that the reader took, however it ends.
+void print_and_remember(input_files& input, any_filter& filter, key_kind kind,
+                        const std::string& path) {
+  constexpr std::size_t most_held_bytes = std::size_t{16} << 20;
+  stream_memory memory(filter, kind);
+  reserved_room room(path);
+  room.grow_to(memory.room_to_save());
+  delivery output;
+  std::string text;
+  std::vector<std::size_t> ends;
   const auto pass_on = [&](record_batch& batch) {
     if (stop_is_requested()) throw stopped{};
-    marker.mark(batch);
-    try {
-      output.print(batch);
-    } catch (...) {
-      remember_written(batch);
-      throw;
+    input.require_not_rewritten();
+    memory.mark(batch);
+    gather_new(batch, memory, text, ends);
+    room.grow_to(memory.room_to_save());
+    output.print(text, ends);
+    if (memory.held_bytes() > most_held_bytes && !output.wait_for_reader()) {
+      if (!stop_is_requested()) throw output_closed{};
     }
-    remember_written(batch);
+    memory.release(output.taken());
   };
-  input.scan("", {preparing_for(memory, kind), pass_on},
-             [&](std::string_view header, char end) { output.print_header(header, end); });
+  const auto settle = [&] {
+    output.wait_for_reader();
+    memory.release(output.taken());
+  };
+  printer headers(/*invert=*/true, printer::style::records);
+  try {
+    input.scan("", {preparing_for(filter, kind), pass_on},
+               [&](std::string_view header, char end) { headers.print_header(header, end); });
+  } catch (...) {
+    settle();
+    throw;
+  }
+  settle();
+  if (stop_is_requested()) throw stopped{};
 }
 
 void dedup_with_state(const settings& given) {
   // One thread, so that a signal interrupts the very call that is waiting.
-  input_files input(given.files, given.input, 1);
+  input_files input(given.files, given.input, 1, input_files::use::before_saving);
   require_replaceable(given.filter);
   locked_file file(given.filter, locked_file::hold::indefinitely);
   std::error_code absent;
@@ -120,11 +158,12 @@ void dedup_with_state(const settings& given) {
                       absent == std::errc::no_such_file_or_directory;
   const auto memory = is_new ? new_memory(given) : saved_memory(given);
   const key_kind kind = kind_to_read(*memory, given);
-  if (is_new) memory->save(file);  // If that cannot be done, better to know before any line passes.
+  input.read_keys_as(kind);
+  if (is_new) memory->save(file);
 
   catch_stop_signals();
   try {
-    print_and_remember(input, *memory, kind);
+    print_and_remember(input, *memory, kind, given.filter);
   } catch (...) {
     memory->save(file);
     throw;
@@ -142,6 +181,7 @@ status dedup_stream(const settings& given) {
   const auto window = new_memory(given);
   input_files input = input_of(given);
   const key_kind kind = window->kind();
+  input.read_keys_as(kind);
   const auto mark = [&](record_batch& batch) { insert_and_mark_repeats(*window, batch, kind); };
   printer(/*invert=*/true, printer::style::records)
       .print_all(input, "", {preparing_for(*window, kind), mark});

@@ -1,7 +1,6 @@
 #include "commands/filters.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "maybeset/open.hpp"
 #include "system/failure.hpp"
@@ -24,18 +23,6 @@ key_kind kind_to_read(const any_filter& filter, const settings& given) {
   }
   if (filter.kind() != key_kind::unset) return filter.kind();
   return given.key_type == "integer" ? key_kind::integer : key_kind::text;
-}
-
-void require_replaceable(const std::string& path) {
-  std::error_code ignored;  // Saving reports these.
-  if (!std::filesystem::is_regular_file(path, ignored)) return;
-  const shared_bytes file = read_file(path);
-  if (!file.bytes.empty() && !is_filter_file(file.bytes)) {
-    fail(
-        "{} exists and is not a filter, so it was left alone; check the order of the arguments, "
-        "or choose another name",
-        in_quotes(path));
-  }
 }
 
 }  // namespace maybeset::cli

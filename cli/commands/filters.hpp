@@ -22,7 +22,4 @@ inline bool breaks_promise(const filter_info& info) {
   return info.error_rate != 0 && info.estimated_error_rate > info.error_rate;
 }
 
-/// Throws if there is something at `path` other than a filter or an empty file.
-void require_replaceable(const std::string& path);
-
 }  // namespace maybeset::cli

@@ -125,7 +125,7 @@ status info(const settings& given) {
   const auto show = [&](const auto& subject) {
     given.json ? print_json(as_json(subject)) : print(as_text(subject));
   };
-  const shared_bytes file = read_file(given.filter);
+  const shared_bytes file = read_filter_file(given.filter);
   if (is_parquet_file(file.bytes) && given.parquet_column.empty()) {
     show(parquet_file(file, given.filter));
   } else {

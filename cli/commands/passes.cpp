@@ -53,15 +53,9 @@ void mark_candidates(record_batch& batch, const any_filter* filter) {
 }
 
 std::vector<std::string_view> marked_keys(record_batch& batch) {
-  const auto all = batch.keys();
-  const auto answers = batch.answers();
-  std::vector<std::string_view> keys(std::ranges::count(answers, true) + 1);
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    keys[count] = all[i];
-    count += answers[i] ? 1 : 0;
-  }
-  keys.pop_back();
+  std::vector<std::string_view> keys;
+  keys.reserve(batch.size());
+  batch.for_each_marked([&](std::size_t i) { keys.push_back(batch.keys()[i]); });
   return keys;
 }
 

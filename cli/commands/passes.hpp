@@ -13,8 +13,9 @@
 
 namespace maybeset::cli {
 
-inline input_files input_of(const settings& given) {
-  return {given.files, given.input, given.threads};
+inline input_files input_of(const settings& given,
+                            input_files::use purpose = input_files::use::once_through) {
+  return {given.files, given.input, given.threads, purpose};
 }
 
 struct key_census {

@@ -1,9 +1,6 @@
 #include "commands/printer.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <utility>
+#include <fmt/format.h>
 
 #include "system/terminal.hpp"
 
@@ -28,7 +25,7 @@ printer::printer(const settings& given) : printer(given.invert, style_of(given))
 void printer::print_all(input_files& input, std::string_view label, const scan_steps& steps) {
   const auto finish_batch = [&](record_batch& batch) {
     if (steps.in_order) steps.in_order(batch);
-    print(batch);
+    print(batch, &input);
     if (style_ == style::quiet && selected_ != 0) throw answer_is_known{};
   };
   try {
@@ -46,47 +43,28 @@ void printer::print_header(std::string_view header, char terminator) {
   cli::print(header_);
 }
 
-void printer::choose_runs(record_batch& batch) {
-  // No branch depends on an answer: a filter's answers are as good as random.
-  const auto answers = batch.answers();
-  const auto extents = batch.extents();
-  runs_.resize(answers.size() + 1);
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < answers.size(); ++i) {
-    runs_[count] = extents[i];
-    count += answers[i] ? 1 : 0;
-  }
-  runs_.resize(count);
-  if (!invert_) return;
-
-  const auto end = static_cast<std::uint32_t>(batch.text.size());
-  runs_.push_back({end, end});
-  std::uint32_t gap_begin = 0;
-  for (auto& run : runs_) run = {std::exchange(gap_begin, run.end), run.begin};
-}
-
-void printer::print(record_batch& batch) {
-  const auto found = static_cast<std::size_t>(std::ranges::count(batch.answers(), true));
-  selected_ += invert_ ? batch.size() + batch.blank + batch.empty_keys - found : found;
-  if (style_ != style::records) return;
-
-  written_ = 0;
-  choose_runs(batch);
+void printer::print(record_batch& batch, const input_files* input) {
+  const bool gathers = style_ == style::records;
   gathered_.clear();
-  for (const auto [begin, end] : runs_) {
-    if (end != begin) gathered_.append(batch.text.data() + begin, end - begin);
-  }
-  if (!gathered_.empty() && gathered_.back() != batch.terminator) gathered_ += batch.terminator;
-  cli::print(gathered_, written_);
-}
-
-std::size_t printer::reached() const {
-  std::size_t left = written_;
-  for (const auto [begin, end] : runs_) {
-    if (left < end - begin) return begin + left;
-    left -= end - begin;
-  }
-  return npos;
+  std::size_t found = 0;
+  std::size_t passed = 0;  // The end of the last record that was found.
+  batch.for_each_marked([&](std::size_t i) {
+    ++found;
+    if (!gathers) return;
+    const auto [begin, end] = batch.extents()[i];
+    if (!invert_) {
+      gathered_.append(batch.text.data() + begin, end - begin);
+    } else if (begin != passed) {
+      gathered_.append(batch.text.data() + passed, begin - passed);
+    }
+    passed = end;
+  });
+  selected_ += invert_ ? batch.size() + batch.blank + batch.empty_keys - found : found;
+  if (gathers && invert_) gathered_ += batch.text.substr(passed);
+  if (gathered_.empty()) return;
+  if (gathered_.back() != batch.terminator) gathered_ += batch.terminator;
+  if (input != nullptr) input->require_not_rewritten();
+  cli::print(gathered_);
 }
 
 status printer::finish() const {

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "commands/commands.hpp"
 #include "input/input_files.hpp"
@@ -22,25 +21,19 @@ class printer {
   /// Scans the input, and prints each batch after `steps` have answered for it. If quiet, it stops
   /// at the first record that it would print.
   void print_all(input_files& input, std::string_view label, const scan_steps& steps);
-  void print(record_batch& batch);
+  /// `input`, if it is being scanned, vouches for the text before that goes out.
+  void print(record_batch& batch, const input_files* input = nullptr);
   /// A header is printed unless it repeats the last one.
   void print_header(std::string_view header, char terminator);
   /// Prints the count, if that was asked for.
   status finish() const;
 
-  /// How far into the last batch's text the printing got, even if it threw.
-  std::size_t reached() const;
-
  private:
-  void choose_runs(record_batch& batch);
-
   bool invert_;
   style style_;
   std::uint64_t selected_ = 0;
   std::string header_;
-  std::vector<record_batch::extent> runs_;
   std::string gathered_;
-  std::size_t written_ = 0;
 };
 
 }  // namespace maybeset::cli

@@ -17,9 +17,10 @@ namespace {
 class destination {
  public:
   /// Refuses a wrong path before the work is done.
-  explicit destination(std::string path) : path_(std::move(path)) {
+  explicit destination(const std::string& path) : path_(path) {
     if (path_ != "-") {
       require_replaceable(path_);
+      const locked_file is_writable(path_);
     } else if (::isatty(STDOUT_FILENO) == 1) {
       fail("a filter is not text; give -o a file, or redirect the output");
     }
@@ -41,7 +42,7 @@ class destination {
   }
 
  private:
-  std::string path_;
+  const std::string& path_;
   std::optional<locked_file> file_;
 };
 
@@ -56,25 +57,25 @@ std::string key_type_to_build(const settings& given) {
   return "text";
 }
 
-void fill(any_filter& filter, input_files& input, const settings& given, std::string_view label) {
-  try {
-    insert_all(input, filter, kind_to_read(filter, given), label);
-  } catch (const error& refusal) {
-    fail("{} was not written: {}", in_quotes(given.filter), refusal.what());
-  }
+std::string explanation(const error& refusal, const any_filter& opened) {
+  const bool takes_rate = refusal.code() == error_code::full && opened.info().format != "maybeset";
+  return std::string(refusal.what()) + (takes_rate ? "; -p allows a higher rate" : "");
 }
 
-/// For filters that can neither grow nor refuse. Where a file records no rate, its fill tells:
-/// half of the bits is best.
-void note_if_overfull(const any_filter& filter, const settings& given) {
-  constexpr double high_fill = 0.6;
+/// The library's fixed and classic filters refuse no key. Only their maker may overfill them.
+void require_rate_kept(const filter_info& before, const any_filter& filter,
+                       const std::string& path) {
+  if (before.format != "maybeset" || before.type == "filter") return;
   const filter_info now = filter.info();
-  if (breaks_promise(now) || (now.error_rate == 0 && now.fill > high_fill)) {
-    say(
-        fmt::format("note: {} cannot grow, and its false-positive rate is now {}; for a lower one, "
-                    "build a larger filter",
-                    in_quotes(given.filter), format_rate(now.estimated_error_rate)));
+  if (!breaks_promise(now) || now.estimated_count <= static_cast<double>(now.capacity)) return;
+  if (!breaks_promise(before)) {
+    fail(
+        "{} was not written: it cannot grow, and its rate would be {} instead of {}; build a "
+        "larger filter",
+        in_quotes(path), format_rate(now.estimated_error_rate), format_rate(now.error_rate));
   }
+  say(fmt::format("note: {} was already too full, and its false-positive rate is now {}",
+                  in_quotes(path), format_rate(now.estimated_error_rate)));
 }
 
 }  // namespace
@@ -88,11 +89,17 @@ status build(const settings& given) {
   };
 
   auto filter = make(given.capacity.value_or(1));
+  const key_kind kind = kind_to_read(*filter, given);
+  input.read_keys_as(kind);
   if (!given.capacity) {
     input.keep();
-    filter = make(count_keys(input, filter->kind()).capacity);
+    filter = make(count_keys(input, kind).capacity);
   }
-  fill(*filter, input, given, "building");
+  try {
+    insert_all(input, *filter, kind, "building");
+  } catch (const error& refusal) {
+    fail("{} was not written: {}", in_quotes(given.filter), refusal.what());
+  }
   output.save(*filter);
   return status::done;
 }
@@ -101,17 +108,26 @@ status add(const settings& given) {
   input_files input = input_of(given);
   require_replaceable(given.filter);
   locked_file file(given.filter);
-  const auto filter = open_filter(given.filter, {.key_type = given.key_type});
-  fill(*filter, input, given, "adding");
+  const auto filter = open_filter(
+      given.filter, {.key_type = given.key_type, .error_rate = given.error_rate.value_or(0)});
+  const key_kind kind = kind_to_read(*filter, given);
+  input.read_keys_as(kind);
+  const filter_info before = filter->info();
+  try {
+    insert_all(input, *filter, kind, "adding");
+  } catch (const error& refusal) {
+    fail("{} was not written: {}", in_quotes(given.filter), explanation(refusal, *filter));
+  }
+  require_rate_kept(before, *filter, given.filter);
   filter->save(file);
-  note_if_overfull(*filter, given);
   return status::done;
 }
 
 status merge(const settings& given) {
   destination output(given.filter);
   output.lock();  // It may be one of the parts.
-  const open_options options{.key_type = given.key_type, .without_keys = true};
+  const open_options options{
+      .key_type = given.key_type, .without_keys = true, .error_rate = given.error_rate.value_or(0)};
   const auto whole = open_filter(given.files.front(), options);
   for (const std::string& path : std::span(given.files).subspan(1)) {
     const auto part = open_filter(path, options);
@@ -119,11 +135,10 @@ status merge(const settings& given) {
       whole->merge(*part);
     } catch (const error& refusal) {
       fail("cannot merge {} with {}: {}", in_quotes(path), in_quotes(given.files.front()),
-           refusal.what());
+           explanation(refusal, *whole));
     }
   }
   output.save(*whole);
-  note_if_overfull(*whole, given);
   return status::done;
 }
 

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 
+#include "input/text.hpp"
 #include "system/descriptor.hpp"
 
 namespace maybeset::cli {
 
 std::string_view key_shelf::operator()(std::string_view key, std::string_view record) {
-  const std::less_equal<> precedes;
-  if (precedes(record.data(), key.data()) && precedes(key.data(), &record.back())) return key;
+  if (lies_in(record, key)) return key;
   if (const void* found = ::memmem(record.data(), record.size(), key.data(), key.size())) {
     return {static_cast<const char*>(found), key.size()};
   }

@@ -29,7 +29,7 @@ const command_text& text_of(std::string_view name) {
       {"add",
        "FILTER [OPTIONS] [FILE...]",
        "Add keys to a filter",
-       "Past its capacity the filter grows, so that its rate holds; other systems' formats refuse "
+       "Past its capacity the filter grows, so that its rate holds; one that cannot grow refuses "
        "instead. Several adds to one file take turns, and a failure leaves it as it was.",
        {{"Add one key", "echo kumquat | maybeset add words.maybe"}}},
       {"check",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -40,24 +41,36 @@ class byte_stream {
   void read_more(std::size_t size);
   /// Reads until `size` bytes are pending, or the source ends or is idle for this long.
   void top_up(std::size_t size, int milliseconds);
-  /// Reads no more than it takes to tell, so that a slow pipe is not held up.
+  /// The pending byte at this offset, or EOF. It waits for that byte and no later one.
+  int peek(std::size_t offset) {
+    if (offset >= pending_.size()) read_past(offset);
+    return offset < pending_.size() ? static_cast<unsigned char>(pending_[offset]) : EOF;
+  }
   bool starts_with(std::string_view prefix);
   /// Keeps pending and later bytes in `buffer`, leaving those consumed so far where they are.
   void move_to(std::vector<char>& buffer);
+  /// Consumes `size` bytes and copies them to `buffer`, leaving the others where they are.
+  std::string_view take(std::size_t size, std::vector<char>& buffer);
+
+  /// grep's test for text: throws bad_input if one of the next 8 KiB is a NUL, once that arrives.
+  void require_text();
 
  private:
   std::vector<char>& buffer() { return borrowed_ != nullptr ? *borrowed_ : own_; }
   void move_to_front(std::size_t room);
+  void read_past(std::size_t offset);
+  void test_for_text(std::string_view arrived);
 
   std::unique_ptr<byte_source> source_;
   std::vector<char> own_;
   std::vector<char>* borrowed_ = nullptr;
   std::string_view pending_;
   bool ended_ = false;
+  std::size_t untested_ = 0;
 };
 
-/// `raw` itself, or what it holds if it is gzip, zstd, xz or bzip2.
-byte_stream decompress(byte_stream raw);
+/// `raw` itself, or what it holds if it is gzip, zstd, xz, bzip2 or lz4.
+byte_stream decompress(byte_stream raw, int window_log);
 
 /// `bytes` without a byte-order mark, and as UTF-8 if such a mark or `encoding` says what they are.
 byte_stream decode(byte_stream bytes, std::string_view encoding);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 
 #include <algorithm>
@@ -42,7 +42,7 @@ class transcoder final : public byte_source {
   }
 
   std::size_t read(std::span<char> out) override {
-    while (text_.empty() && !(bytes_.ended() && bytes_.pending().empty())) convert();
+    while (text_.empty() && !is_flushed_) convert();
     const std::size_t count = text_.copy(out.data(), out.size());
     text_.remove_prefix(count);
     return count;
@@ -54,8 +54,9 @@ class transcoder final : public byte_source {
   void convert() {
     if (starved_ || bytes_.pending().empty()) bytes_.read_more(read_size);
     const std::string_view in = bytes_.pending();
-    if (in.empty()) return;
-    char* next_in = const_cast<char*>(in.data());
+    // At the end, no input makes iconv give up a letter that it held back for an accent to follow.
+    is_flushed_ = in.empty();
+    char* next_in = is_flushed_ ? nullptr : const_cast<char*>(in.data());
     char* next_out = buffer_.data();
     std::size_t left_in = in.size();
     std::size_t left_out = buffer_.size();
@@ -78,6 +79,7 @@ class transcoder final : public byte_source {
   std::array<char, read_size> buffer_{};
   std::string_view text_;  // Converted and not yet read.
   std::uint64_t offset_ = 0;
+  bool is_flushed_ = false;
   bool starved_ = false;  // The pending bytes are only part of a character.
 };
 

@@ -3,7 +3,8 @@
 
 #define ZLIB_CONST
 #include <bzlib.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <lz4frame.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -46,7 +47,9 @@ void require_memory(bool allocated) {
 
 struct gzip {
   static constexpr auto name = "gzip";
-  gzip() { require_memory(inflateInit2(&stream, MAX_WBITS + 16) == Z_OK); }
+  explicit gzip(int /*window_log*/) {
+    require_memory(inflateInit2(&stream, MAX_WBITS + 16) == Z_OK);
+  }
   ~gzip() { inflateEnd(&stream); }
   outcome step(buffers& io) {
     const int status = io.pass_through(stream, [&] { return inflate(&stream, Z_NO_FLUSH); });
@@ -58,7 +61,9 @@ struct gzip {
 
 struct bzip2 {
   static constexpr auto name = "bzip2";
-  bzip2() { require_memory(BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK); }
+  explicit bzip2(int /*window_log*/) {
+    require_memory(BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK);
+  }
   ~bzip2() { BZ2_bzDecompressEnd(&stream); }
   outcome step(buffers& io) {
     const int status = io.pass_through(stream, [&] { return BZ2_bzDecompress(&stream); });
@@ -68,25 +73,20 @@ struct bzip2 {
   bz_stream stream{};
 };
 
-/// A few bytes of header can ask for gigabytes. This is zstd's own default, and twice what xz -9
-/// needs.
-constexpr std::uint64_t max_window = std::uint64_t{128} << 20;
-
-void require_window(bool is_small, std::string_view tool) {
-  if (!is_small) {
-    throw bad_input(
-        fmt::format("decompressing it takes a window of over 128 MiB; pipe it through `{}`", tool));
-  }
+void require_window(bool is_allowed) {
+  if (!is_allowed) throw bad_input("decompressing it takes a window of over 2 GiB");
 }
 
 struct xz {
   static constexpr auto name = "xz";
-  xz() { require_memory(lzma_stream_decoder(&stream, max_window, 0) == LZMA_OK); }
+  explicit xz(int window_log) {
+    require_memory(lzma_stream_decoder(&stream, std::uint64_t{1} << window_log, 0) == LZMA_OK);
+  }
   ~xz() { lzma_end(&stream); }
   outcome step(buffers& io) {
     const lzma_ret status = io.pass_through(stream, [&] { return lzma_code(&stream, LZMA_RUN); });
     require_memory(status != LZMA_MEM_ERROR);
-    require_window(status != LZMA_MEMLIMIT_ERROR, "xz -dc");
+    require_window(status != LZMA_MEMLIMIT_ERROR);
     if (status == LZMA_STREAM_END) return outcome::ended;
     return status == LZMA_OK || status == LZMA_BUF_ERROR ? outcome::going : outcome::damaged;
   }
@@ -95,26 +95,47 @@ struct xz {
 
 struct zstd {
   static constexpr auto name = "zstd";
-  zstd() { require_memory(stream != nullptr); }
+  explicit zstd(int window_log) {
+    require_memory(stream != nullptr);
+    ZSTD_DCtx_setParameter(stream, ZSTD_d_windowLogMax, window_log);
+  }
   ~zstd() { ZSTD_freeDCtx(stream); }
   outcome step(buffers& io) const {
     ZSTD_inBuffer in{io.in.data(), io.in.size(), 0};
     ZSTD_outBuffer out{io.out.data(), io.out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(stream, &out, &in);
     io = {io.in.substr(in.pos), io.out.subspan(out.pos)};
-    require_window(ZSTD_getErrorCode(status) != ZSTD_error_frameParameter_windowTooLarge,
-                   "zstd -dc --long=31");
+    require_memory(ZSTD_getErrorCode(status) != ZSTD_error_memory_allocation);
+    require_window(ZSTD_getErrorCode(status) != ZSTD_error_frameParameter_windowTooLarge);
     if (status == 0) return outcome::ended;
     return ZSTD_isError(status) != 0 ? outcome::damaged : outcome::going;
   }
   ZSTD_DCtx* stream = ZSTD_createDCtx();
 };
 
+struct lz4 {
+  static constexpr auto name = "lz4";
+  explicit lz4(int /*window_log*/) {
+    require_memory(LZ4F_isError(LZ4F_createDecompressionContext(&stream, LZ4F_VERSION)) == 0);
+  }
+  ~lz4() { LZ4F_freeDecompressionContext(stream); }
+  outcome step(buffers& io) const {
+    std::size_t taken = io.in.size();
+    std::size_t given = io.out.size();
+    const std::size_t status =
+        LZ4F_decompress(stream, io.out.data(), &given, io.in.data(), &taken, nullptr);
+    if (LZ4F_isError(status) != 0) return outcome::damaged;
+    io = {io.in.substr(taken), io.out.subspan(given)};
+    return status == 0 ? outcome::ended : outcome::going;
+  }
+  LZ4F_dctx* stream = nullptr;
+};
+
 /// Any number of members, one after another.
 template <class Codec>
 class decompressor final : public byte_source {
  public:
-  explicit decompressor(byte_stream raw) : raw_(std::move(raw)) {}
+  decompressor(byte_stream raw, int window_log) : raw_(std::move(raw)), window_log_(window_log) {}
 
   bool ready(int milliseconds) override {
     return filled_output_ || !raw_.pending().empty() || raw_.ready(milliseconds);
@@ -141,7 +162,7 @@ class decompressor final : public byte_source {
   bool start_member() {
     const std::string_view next = raw_.pending();
     raw_.consume(std::min(next.find_first_not_of('\0'), next.size()));
-    if (!raw_.pending().empty()) member_ = std::make_unique<Codec>();
+    if (!raw_.pending().empty()) member_ = std::make_unique<Codec>(window_log_);
     return member_ != nullptr;
   }
 
@@ -161,13 +182,14 @@ class decompressor final : public byte_source {
   }
 
   byte_stream raw_;
+  int window_log_;
   std::unique_ptr<Codec> member_;
   bool filled_output_ = false;  // The codec may hold more.
 };
 
 template <class Codec>
-byte_stream through(byte_stream raw) {
-  return byte_stream(std::make_unique<decompressor<Codec>>(std::move(raw)));
+byte_stream through(byte_stream& raw, int window_log) {
+  return byte_stream(std::make_unique<decompressor<Codec>>(std::move(raw), window_log));
 }
 
 /// "BZh" could start a line of text, so the block's own mark must follow, or the end's.
@@ -179,19 +201,21 @@ bool is_bzip2(byte_stream& raw) {
   return false;
 }
 
+/// It may start with a skippable frame, of which there are 16 kinds.
+bool is_zstd(byte_stream& raw) {
+  const bool skips = (raw.peek(0) & 0xf0) == 0x50 && raw.peek(1) == 0x2a && raw.peek(2) == 0x4d &&
+                     raw.peek(3) == 0x18;
+  return skips || raw.starts_with("\x28\xb5\x2f\xfd");
+}
+
 }  // namespace
 
-byte_stream decompress(byte_stream raw) {
-  if (raw.starts_with("\x1f\x8b")) return through<gzip>(std::move(raw));
-  // pzstd starts with a skippable frame.
-  if (raw.starts_with("\x28\xb5\x2f\xfd") || raw.starts_with("\x50\x2a\x4d\x18")) {
-    return through<zstd>(std::move(raw));
-  }
-  if (raw.starts_with("\3757zXZ\0"sv)) return through<xz>(std::move(raw));
-  if (is_bzip2(raw)) return through<bzip2>(std::move(raw));
-  if (raw.starts_with("PK\3\4")) {
-    throw bad_input("it is a zip archive or a workbook; unpack it, or save the sheet as CSV");
-  }
+byte_stream decompress(byte_stream raw, int window_log) {
+  if (raw.starts_with("\x1f\x8b")) return through<gzip>(raw, window_log);
+  if (is_zstd(raw)) return through<zstd>(raw, window_log);
+  if (raw.starts_with("\3757zXZ\0"sv)) return through<xz>(raw, window_log);
+  if (is_bzip2(raw)) return through<bzip2>(raw, window_log);
+  if (raw.starts_with("\x04\x22\x4d\x18")) return through<lz4>(raw, window_log);
   return raw;
 }
 

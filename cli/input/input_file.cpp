@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 #include "input/record_reader.hpp"
-#include "maybeset/open.hpp"
-#include "maybeset/parquet_file.hpp"
 #include "system/failure.hpp"
 #include "system/signals.hpp"
 
@@ -17,8 +15,8 @@ namespace {
 
 class file_source final : public byte_source {
  public:
-  file_source(descriptor file, std::atomic<std::uint64_t>& bytes_read)
-      : file_(std::move(file)), bytes_read_(bytes_read) {
+  file_source(const descriptor& file, std::atomic<std::uint64_t>& bytes_read)
+      : file_(file), bytes_read_(bytes_read) {
     // A larger pipe means fewer switches between us and its writer. Other files refuse this.
     ::fcntl(file_.number(), F_SETPIPE_SZ, 1 << 20);
   }
@@ -44,19 +42,14 @@ class file_source final : public byte_source {
   }
 
  private:
-  descriptor file_;
+  const descriptor& file_;
   std::atomic<std::uint64_t>& bytes_read_;
 };
 
-void refuse_filters(std::string_view contents) {
-  const auto bytes = std::as_bytes(std::span(contents));
-  // Text can start with PAR1 too, but has no NUL byte in a footer's length.
-  if (is_parquet_file(bytes) && contents.ends_with(std::string_view("\0PAR1", 5))) {
-    throw bad_input("it is a Parquet file, and keys are read from text; export the column as CSV");
-  }
-  if (is_filter_file(bytes)) {
-    throw bad_input("it is a filter, not a list of keys; check the order of the arguments");
-  }
+descriptor open_input(const std::string& path) {
+  descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.number() < 0) throw bad_input("cannot open it: " + os_message());
+  return file;
 }
 
 }  // namespace
@@ -80,24 +73,19 @@ std::optional<std::uint64_t> inspect_input(const std::string& path) {
   return input.st_size;
 }
 
-input_file::input_file(const std::string& path, const input_options& options) {
-  descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (file.number() < 0) throw bad_input("cannot open it: " + os_message());
-
-  const auto size = file.size();
-  const auto start = size ? file.map(*size, PROT_READ) : nullptr;
-  if (start) {
-    const std::string_view contents(start.get(), *size);
-    text = open_text(byte_stream(contents), options);
+input_file::input_file(const std::string& path, const input_options& options, bool may_map)
+    : file(open_input(path)) {
+  const auto state = file.state();
+  const bool is_at_start = may_map && state && ::lseek(file.number(), 0, SEEK_CUR) == 0;
+  if (const auto start = is_at_start ? file.map(state->size, PROT_READ) : nullptr) {
+    text = open_text(byte_stream({start.get(), state->size}), options);
     if (text.is_in_memory()) {
-      refuse_filters(contents);
       mapping = start;
       ::lseek(file.number(), 0, SEEK_END);  // As if it had been read.
       return;
     }
   }
-  text =
-      open_text(byte_stream(std::make_unique<file_source>(std::move(file), bytes_read)), options);
+  text = open_text(byte_stream(std::make_unique<file_source>(file, bytes_read)), options);
 }
 
 }  // namespace maybeset::cli

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "input/byte_stream.hpp"
+#include "input/file_watch.hpp"
 #include "input/options.hpp"
 #include "system/descriptor.hpp"
 
@@ -19,8 +20,10 @@ std::optional<std::uint64_t> inspect_input(const std::string& path);
 
 /// The text of one file, or of standard input for "-".
 struct input_file {
-  input_file(const std::string& path, const input_options& options);
+  input_file(const std::string& path, const input_options& options, bool may_map);
 
+  descriptor file;
+  file_watch watch{file};
   /// Of the file itself, not of what it decompresses to. It stays 0 for mapped text.
   std::atomic<std::uint64_t> bytes_read = 0;
   /// Set if the file is plain text that can be mapped; `text` is then in memory.

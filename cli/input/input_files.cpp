@@ -3,40 +3,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "input/input_file.hpp"
 #include "system/failure.hpp"
 #include "system/numbers.hpp"
 #include "system/terminal.hpp"
 
 namespace maybeset::cli {
 namespace {
-
-template <class Work>
-void naming_faults(const std::string& path, Work work) {
-  try {
-    work();
-  } catch (const bad_input& fault) {
-    fail("{}: {}", name_of_input(path), fault.what());
-  }
-}
-
-shared_text copy_to_temporary_file(input_file& file, bool null_data, progress_bar& progress) {
-  constexpr std::size_t piece_size = std::size_t{256} << 10;
-  temporary_file copy;
-  // An endless record must not fill the disk. The first scan refuses it, with its line number.
-  for (std::size_t unended = 0; unended <= max_record_size + piece_size;) {
-    file.text.read_more(piece_size);
-    const std::string_view piece = file.text.pending();
-    if (piece.empty()) break;
-    copy.append(piece);
-    file.text.consume(piece.size());
-    const bool ends_record =
-        null_data ? piece.find('\0') != npos : piece.find('\n') != npos || piece.find('\r') != npos;
-    unended = ends_record ? 0 : unended + piece.size();
-    progress.update(file.bytes_read, 0);
-  }
-  return copy.map();
-}
 
 /// Unmaps the text behind a scan, so that a process that only passes through a file stays small.
 class page_dropper {
@@ -54,21 +26,26 @@ class page_dropper {
   std::uintptr_t next_ = 0;
 };
 
-void report(const std::string& path, const record_reader& reader, std::uint64_t empty_keys) {
-  if (reader.has_title()) {
-    say(fmt::format("note: {}: the header is on line {}; the lines above it are left out",
-                    name_of_input(path), reader.lines_before()));
+void note_count(const std::string& path, std::string_view what, std::uint64_t count) {
+  if (count != 0)
+    say(fmt::format("note: {}: {}: {}", name_of_input(path), what, format_count(count)));
+}
+
+std::string naming_options_of_keys(std::string message) {
+  for (const char* option :
+       {" --column", " --delimiter", " --encoding", "--header", " --line-ending"}) {
+    for (std::size_t at = 0; (at = message.find(option, at)) != npos;) {
+      message.insert(message.find("--", at) + 2, "keys-");
+    }
   }
-  if (empty_keys != 0) {
-    say(fmt::format("note: {}: records with an empty key, which is never inserted or matched: {}",
-                    name_of_input(path), format_count(empty_keys)));
-  }
+  return message;
 }
 
 }  // namespace
 
-input_files::input_files(std::vector<std::string> paths, input_options options, unsigned threads)
-    : paths_(std::move(paths)), options_(std::move(options)), threads_(threads) {
+input_files::input_files(std::vector<std::string> paths, input_options options, unsigned threads,
+                         use purpose)
+    : paths_(std::move(paths)), options_(std::move(options)), threads_(threads), purpose_(purpose) {
   if (paths_.empty()) paths_.emplace_back("-");
   for (const std::string& path : paths_) {
     const auto size = inspect_input(path);
@@ -77,51 +54,105 @@ input_files::input_files(std::vector<std::string> paths, input_options options, 
   }
 }
 
-void input_files::keep() {
-  std::uint64_t total = 0;
-  for (const std::string& path : paths_) {
-    naming_faults(path, [&] {
-      input_file file(path, options_);
-      progress_bar progress(is_typed_ ? "" : "reading", inspect_input(path));
-      kept_.push_back(file.mapping ? shared_text{file.text.pending(), file.mapping}
-                                   : copy_to_temporary_file(file, options_.null_data, progress));
-    });
-    total += kept_.back().text.size();
+template <class Work>
+void input_files::naming_faults(std::size_t index, Work work) const {
+  try {
+    work();
+  } catch (const bad_input& fault) {
+    fail("{}: {}", name_of_input(paths_[index]),
+         purpose_ == use::exact_keys ? naming_options_of_keys(fault.what()) : fault.what());
   }
-  size_ = total;
+}
+
+input_files::source input_files::open(std::size_t index) const {
+  const bool may_map = purpose_ != use::before_saving && (!keeps_ || index < most_mapped_files());
+  auto file = std::make_unique<input_file>(paths_[index], options_, may_map);
+  source input{read_preamble(file->text, options_), std::move(file)};
+  if (input.file->mapping) input.records = input.file->text.pending();
+  return input;
+}
+
+std::string_view input_files::records_of(const source& kept) const {
+  return kept.file ? kept.records
+                   : copied_.text.substr(kept.copy_begin, kept.copy_end - kept.copy_begin);
 }
 
 void input_files::scan(std::string_view label, const scan_steps& steps,
-                       const std::function<void(std::string_view, char)>& on_header) {
+                       const header_step& on_header) {
   progress_bar progress(is_typed_ ? "" : label, size_);
-  std::uint64_t bytes = 0;
-  std::uint64_t keys = 0;
+  bytes_ = keys_ = 0;
   for (std::size_t i = 0; i < paths_.size(); ++i) {
-    naming_faults(paths_[i], [&] {
-      std::optional<input_file> file;
-      if (kept_.empty()) file.emplace(paths_[i], options_);
-      const bool is_mapped = !file || file->mapping;
-      record_reader reader(file ? std::move(file->text) : byte_stream(kept_[i].text), options_);
-      if (on_header && !reader.header().empty()) {
-        on_header(reader.header(), reader.format().terminator());
+    naming_faults(i, [&] {
+      if (!keeps_) kept_.clear();
+      source& input = has_scanned_ ? kept_[i] : kept_.emplace_back(open(i));
+      if (on_header && !input.above.header.empty()) {
+        on_header(input.above.header, input.above.format->terminator());
       }
-
-      const std::uint64_t bytes_before = bytes;
-      std::uint64_t empty_keys = 0;
-      page_dropper pages;
-      const auto finish = [&](record_batch& batch) {
-        if (steps.in_order) steps.in_order(batch);
-        if (is_mapped && drops_pages_) pages.reach(batch.text.data());
-        bytes = is_mapped ? bytes + batch.text.size() : bytes_before + file->bytes_read;
-        keys += batch.size();
-        empty_keys += batch.empty_keys;
-        progress.update(bytes, keys);
-      };
-      cli::scan(reader, threads_, {steps.in_parallel, finish});
-      if (!has_scanned_) report(paths_[i], reader, empty_keys);
+      scan_one(i, input, steps, progress);
     });
   }
+  if (copy_ && !has_scanned_) copied_ = copy_->map();
   has_scanned_ = true;
+  if (!keeps_) return;
+  require_same_text();
+  size_ = 0;
+  for (const source& kept : kept_) *size_ += records_of(kept).size();
+}
+
+void input_files::scan_one(std::size_t index, source& input, const scan_steps& steps,
+                           progress_bar& progress) {
+  input_file* const file = input.file.get();
+  current_ = file;
+  const bool is_mapped = has_scanned_ || file->mapping;
+  const bool copies = keeps_ && !is_mapped;
+  if (copies) {
+    if (!copy_) copy_.emplace();
+    input.copy_begin = copy_->size();
+  }
+
+  const std::uint64_t bytes_before = bytes_;
+  std::uint64_t empty_keys = 0;
+  std::uint64_t spaced_keys = 0;
+  page_dropper pages;
+  scan_steps own{steps.in_parallel, [&](record_batch& batch) {
+                   if (steps.in_order) steps.in_order(batch);
+                   if (copies) copy_->append(batch.text);
+                   if (is_mapped && drops_pages_) pages.reach(batch.text.data());
+                   bytes_ =
+                       is_mapped ? bytes_ + batch.text.size() : bytes_before + file->bytes_read;
+                   keys_ += batch.size();
+                   empty_keys += batch.empty_keys;
+                   spaced_keys += batch.spaced_keys;
+                   progress.update(bytes_, keys_);
+                 }};
+  const bool is_exact = purpose_ == use::exact || purpose_ == use::exact_keys;
+  if (is_exact && is_mapped && !has_scanned_) {
+    own.before_parsing = [&](record_batch& batch) { file->watch.remember(batch.text); };
+  }
+  record_reader reader(is_mapped ? byte_stream(records_of(input)) : std::move(file->text),
+                       input.above);
+  cli::scan(reader, threads_, own);
+  if (has_scanned_) return;
+
+  is_exact && !is_mapped ? file->watch.require_unwritten() : file->watch.require_same_text();
+  if (copies) {
+    input.copy_end = copy_->size();
+    input.file.reset();
+  }
+  const std::string& path = paths_[index];
+  if (input.above.has_title) {
+    say(fmt::format("note: {}: the header is on line {}; the lines above it are left out",
+                    name_of_input(path), input.above.lines));
+  }
+  note_count(path, "keys that start or end with a space, which --trim would remove",
+             options_.integer_keys ? 0 : spaced_keys);
+  note_count(path, "records with an empty key, which is never inserted or matched", empty_keys);
+}
+
+void input_files::require_same_text() {
+  for (std::size_t i = 0; i < kept_.size(); ++i) {
+    if (kept_[i].file) naming_faults(i, [&] { kept_[i].file->watch.require_same_text(); });
+  }
 }
 
 }  // namespace maybeset::cli

@@ -13,21 +13,28 @@
 
 namespace maybeset::cli {
 
-/// Decompresses and decodes. Bytes in memory that need neither stay where they are.
+/// Decompresses and decodes, and refuses what is then not text. Bytes in memory that need neither
+/// stay where they are.
 byte_stream open_text(byte_stream raw, const input_options& options);
+
+/// What stands above a file's records, and what it says of them.
+struct preamble {
+  std::shared_ptr<const record_format> format = {};
+  std::string header = {};  // With its line ending, if it has one.
+  bool has_title = false;   // Text above the header was passed over.
+  std::uint64_t lines = 0;  // The header's too.
+};
+
+/// Consumes all that is above the first record.
+preamble read_preamble(byte_stream& text, const input_options& options);
 
 /// Cuts text into blocks of whole records.
 class record_reader {
  public:
-  /// Reads the start of the text, to find its line ending and a table's header.
-  record_reader(byte_stream text, const input_options& options);
+  record_reader(byte_stream records, const preamble& above)
+      : text_(std::move(records)), format_(above.format), lines_before_(above.lines) {}
 
   const record_format& format() const { return *format_; }
-  /// With its line ending, if it has one; empty if there is no header.
-  const std::string& header() const { return header_; }
-  /// Whether text above the header was passed over.
-  bool has_title() const { return has_title_; }
-  /// The lines before the first block, the header's too.
   std::uint64_t lines_before() const { return lines_before_; }
 
   /// The next block, which may lie in `buffer`; empty at the end. What has arrived from a slow
@@ -35,15 +42,9 @@ class record_reader {
   std::string_view next(std::vector<char>& buffer, const std::function<void()>& before_waiting);
 
  private:
-  std::string_view sample(char terminator, int patience, std::size_t size);
-  char find_terminator(const input_options& options);
-  void open_table(char terminator, const input_options& options);
-
   byte_stream text_;
-  std::unique_ptr<record_format> format_;
-  std::string header_;
-  bool has_title_ = false;
-  std::uint64_t lines_before_ = 0;
+  std::shared_ptr<const record_format> format_;
+  std::uint64_t lines_before_;
 };
 
 /// A bad_record in `text`, which follows `lines_before` lines, as a fault of the whole input.

@@ -99,6 +99,7 @@ class scanner {
   }
 
   void parse(record_batch& batch) const {
+    if (steps_.before_parsing) steps_.before_parsing(batch);
     reader_.format().parse(batch);
     if (steps_.in_parallel) steps_.in_parallel(batch);
   }
@@ -146,11 +147,6 @@ class scanner {
 
 void scan(record_reader& reader, unsigned threads, const scan_steps& steps) {
   scanner(reader, threads, steps).run();
-}
-
-void scan_bytes(std::string_view bytes, const input_options& options, const scan_steps& steps) {
-  record_reader reader(open_text(byte_stream(bytes), options), options);
-  scan(reader, 1, steps);
 }
 
 }  // namespace maybeset::cli

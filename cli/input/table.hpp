@@ -2,14 +2,17 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <string_view>
 
+#include "input/byte_stream.hpp"
 #include "input/options.hpp"
 #include "input/record_format.hpp"
 #include "input/table_syntax.hpp"
 
 namespace maybeset::cli {
 
+/// What the options and the header say about every row.
 struct table_layout {
   table_syntax syntax;
   std::size_t column = 0;  // The key's, from 0.
@@ -17,15 +20,24 @@ struct table_layout {
   std::size_t header_begin = 0;
   std::size_t rows_begin = 0;  // Also the header's end.
   bool has_title = false;      // There is text above the header.
+  /// No option and no header names the separator, so each row must show it.
+  bool is_separator_guessed = false;
+  /// The column's name, if the header holds nothing else and so may yet prove to be a title.
+  std::string lone_name = {};
 };
 
-/// Works out the separator, the header and the key's column from the start of a table.
-table_layout find_layout(std::string_view sample, bool is_whole, char terminator,
+/// Reads as far as the header and the row after it, and consumes nothing.
+table_layout find_layout(byte_stream& text, const input_options& options);
+
+/// Throws bad_record if the row is broken, or if another way to read it gives another key.
+void require_one_reading(std::string_view row, const table_layout& layout,
                          const input_options& options);
+/// A row that has any of these needs that check.
+std::string doubtful_bytes(const table_layout& layout, const input_options& options);
 
-std::unique_ptr<record_format> table_format(const table_layout& layout, bool lenient);
+std::unique_ptr<record_format> table_format(const table_layout& layout,
+                                            const input_options& options);
 
-/// Throws bad_record at the first line that is not UTF-8.
-void require_utf8(std::string_view text, char terminator);
+[[noreturn]] void refuse_separators(std::string_view row, char one, char other);
 
 }  // namespace maybeset::cli

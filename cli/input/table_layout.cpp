@@ -1,269 +1,180 @@
-// Reads the start of a table with each likely separator, and keeps the reading that fits best.
+// Which row is the header, and what it says of the separator. No key depends on any other row.
 
 #include <charconv>
-#include <clocale>
-#include <cstdlib>
-#include <cwctype>
-#include <map>
 #include <optional>
-#include <tuple>
 #include <vector>
 
 #include "input/table.hpp"
+#include "input/table_start.hpp"
 #include "system/failure.hpp"
 
 namespace maybeset::cli {
 namespace {
 
-constexpr std::size_t rows_to_judge = 100;
+// Past these, the column is missing. Titles are few; comments and lone cells can be many.
+constexpr std::size_t most_divided_titles = 100;
+constexpr std::size_t most_titles = 100'000;
 
-struct row {
-  std::vector<std::string> cells;  // Trimmed.
-  std::size_t begin = 0;
-  std::size_t end = 0;
-  std::size_t filled = 0;        // Cells that are not empty.
-  std::size_t spaced = 0;        // Cells after the first that start with a space.
-  std::size_t space_padded = 0;  // Cells with a space at either end.
-  bool malformed = false;
-};
+class layout_finder {
+ public:
+  layout_finder(byte_stream& text, const input_options& options)
+      : start_(text, options), options_(options), name_(trim(options.column)) {
+    const char* end = name_.data() + name_.size();
+    const auto [stop, fault] = std::from_chars(name_.data(), end, number_);
+    if (fault != std::errc{} || stop != end) return;
+    name_ = {};
+    if (number_ == 0) throw bad_input("there is no column 0; columns are counted from 1");
+  }
 
-/// The rows that are not empty, as one separator divides them.
-struct reading {
-  reading(std::string_view sample, bool is_whole, table_syntax syntax) : syntax(syntax) {
-    syntax.padded = true;
-    row next;
-    const auto on_field = [&](std::size_t column, const raw_field& field) {
-      if (rows.size() == rows_to_judge) return;
-      std::string cell(trim(field.content(syntax)));
-      if (field.has_doubled_quotes) cell.resize(undouble_quotes(cell, cell.data()));
-      next.filled += cell.empty() ? 0 : 1;
-      next.spaced += column != 0 && field.text.starts_with(' ') ? 1 : 0;
-      next.space_padded += trim(field.text) != field.text ? 1 : 0;
-      next.malformed |= field.malformed;
-      next.cells.push_back(std::move(cell));
-    };
-    walk_table(sample, syntax, is_whole, on_field, [&](std::size_t, std::size_t end) {
-      next.end = end;
-      if (next.filled != 0) rows.push_back(std::move(next));
-      next = {};
-      next.begin = end;
+  table_layout find() {
+    if (name_.empty() && !options_.header && !options_.header_line) {
+      return layout_of(start_.first_of_any_kind(), false);
+    }
+    std::size_t divided = 0;
+    auto row = start_.next(start_.begin_of_line(options_.header_line.value_or(1)));
+    for (; row; row = start_.next(row->end)) {
+      if (row->follows_empty_row) last_gap_ = row->begin;
+      if (start_.text_of(*row).starts_with("\"\"") && readings(*row, {}).front().filled == 0) {
+        last_gap_ = row->end;
+        continue;
+      }
+      if (options_.header_line ? !readings(*row).empty() : is_header(*row)) {
+        require_titles_above(*row);
+        return layout_of(row, true);
+      }
+      above_.push_back(*row);
+      divided += row->is_comment || row->separators.empty() ? 0 : 1;
+      if (options_.header_line || divided > most_divided_titles || above_.size() > most_titles)
+        break;
+    }
+    if (!above_.empty()) refuse_column("");
+    return layout_of({}, false);
+  }
+
+ private:
+  /// The ways to divide the row, the fullest first; with a name, only those that show it.
+  std::vector<row_cells> readings(const row_outline& row, std::string_view name) const {
+    std::vector<row_cells> all;
+    for (const char separator : row.separators + start_.terminator()) {
+      if (separator == start_.terminator() && !all.empty()) break;
+      row_cells cells = start_.divide(row, separator, name);
+      if (name.empty() || !cells.named.empty()) all.push_back(std::move(cells));
+    }
+    std::ranges::stable_sort(all, std::greater{}, &row_cells::filled);
+    return all;
+  }
+  std::vector<row_cells> readings(const row_outline& row) const { return readings(row, name_); }
+
+  /// A title fills fewer cells than the header, or is a sentence that is set off from it.
+  bool is_title(const row_outline& row, bool is_set_off, const row_outline& header) const {
+    if (start_.text_of(row).starts_with("##")) return true;
+    const char chosen = readings(header).front().separator;
+    return std::ranges::all_of(row.separators + chosen, [&](char separator) {
+      const row_cells upper = start_.divide(row, separator);
+      const row_cells lower = start_.divide(header, separator);
+      if (separator != chosen && (lower.count == 1 || upper.is_spaced)) return true;
+      return upper.filled < lower.filled ||
+             (is_set_off && upper.is_spaced && (lower.count == 1 || !lower.is_spaced));
     });
+  }
 
-    std::map<std::size_t, std::size_t> rows_of_width;
-    for (const row& each : rows) rows_of_width[each.cells.size()] += each.malformed ? 0 : 1;
-    for (const auto& [cells, count] : rows_of_width) {
-      if (count >= agreeing) std::tie(width, agreeing) = std::pair(cells, count);
+  bool is_header(const row_outline& row) {
+    const auto ways = readings(row);
+    if (ways.empty()) return false;
+    const bool is_lone = ways.front().filled < 2;
+    if (name_.empty() && is_lone && number_ > 1) return false;
+
+    const auto next = start_.next(row.end, table_start::extent::line);
+    if (!next) return true;
+    const bool is_set_off = row.is_comment || next->follows_empty_row;
+    if (is_lone && is_set_off && readings(*next, {}).front().filled > 1) return false;
+    if (!name_.empty() && !is_lone && !is_set_off) return true;
+    return readings(*next).empty() || !is_title(row, is_set_off, *next);
+  }
+
+  void require_titles_above(const row_outline& header) const {
+    const row_cells lower = readings(header).front();
+    for (const row_outline& row : above_) {
+      const bool is_set_off = row.is_comment || row.begin < last_gap_;
+      if (!is_title(row, is_set_off, header)) {
+        if (!name_.empty()) refuse_column("a later row holds that name; ");
+      } else if (!name_.empty() || row.is_comment ||
+                 !may_head(start_.divide(row, lower.separator), is_set_off, lower)) {
+        continue;
+      }
+      throw bad_input(fmt::format(
+          "its header could be {} or {}; give the column's name, or say which with --header-line",
+          list_of(readings(row).front().names), list_of(lower.names)));
     }
   }
 
-  /// The first row as wide as most. A spreadsheet pads a title to that width, with empty cells.
-  const row* likely_header() const {
-    const auto found = std::ranges::find_if(rows, [&](const row& each) {
-      return each.cells.size() >= width && each.filled >= std::min<std::size_t>(width, 2);
-    });
-    if (found != rows.end()) return &*found;
-    return rows.empty() ? nullptr : &rows.front();
+  /// With no name to go by, a title might also be a header that leaves columns unnamed.
+  bool may_head(const row_cells& upper, bool is_set_off, const row_cells& lower) const {
+    if (lower.filled < 2) return true;
+    if (is_set_off) return upper.count == lower.count && upper.filled > 1 && !upper.is_spaced;
+    return upper.reach >= number_ || upper.filled + 1 == lower.count;
   }
 
-  /// The row after this one, if an empty row comes between them.
-  const row* next_after_gap(const row& each) const {
-    return &each != &rows.back() && (&each + 1)->begin != each.end ? &each + 1 : nullptr;
-  }
-
-  /// Whether the row just above is a full one, so that this is data and no header.
-  bool continues_table(const row& each) const {
-    if (&each == &rows.front() || width < 2) return false;
-    const row& above = *(&each - 1);
-    return above.end == each.begin && above.filled >= width;
-  }
-
-  auto fit() const { return std::pair(width > 1, agreeing); }
-
-  table_syntax syntax;
-  std::vector<row> rows;
-  std::size_t width = 0;     // Of most rows.
-  std::size_t agreeing = 0;  // The rows of that width.
-};
-
-std::optional<std::size_t> column_number(std::string_view column) {
-  std::size_t number = 0;
-  const auto [stop, fault] = std::from_chars(column.data(), column.data() + column.size(), number);
-  if (fault != std::errc{} || stop != column.data() + column.size()) return {};
-  return number;
-}
-
-/// Unlike keys, names are folded in every alphabet.
-std::wstring folded(const std::string& name) {
-  static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t previous = ::uselocale(utf8);
-  std::wstring wide(name.size(), L'\0');
-  const std::size_t size = std::mbstowcs(wide.data(), name.c_str(), wide.size());
-  wide = size != npos ? wide.substr(0, size) : std::wstring(name.begin(), name.end());
-  for (wchar_t& letter : wide) letter = static_cast<wchar_t>(std::towlower(letter));
-  ::uselocale(previous);
-  return wide;
-}
-
-/// The cells with exactly this name or, if there are none, with it in another case.
-std::vector<std::size_t> columns_named(const row& header, std::string_view name) {
-  std::vector<std::size_t> exact;
-  std::vector<std::size_t> alike;
-  const std::wstring wanted = folded(std::string(name));
-  for (std::size_t i = 0; i < header.cells.size(); ++i) {
-    if (header.cells[i] == name) exact.push_back(i);
-    if (folded(header.cells[i]) == wanted) alike.push_back(i);
-  }
-  return exact.empty() ? alike : exact;
-}
-
-bool is_title(const reading& table, const row& each, std::string_view name) {
-  const auto has_name = [name](const row* other) {
-    return other != nullptr && !columns_named(*other, name).empty();
-  };
-  const row* likely = table.likely_header();
-  const row* after_gap = table.next_after_gap(each);
-  if (&each < likely && each.filled == 1) return has_name(likely) || after_gap != nullptr;
-  return has_name(after_gap);
-}
-
-/// The first row that has this name and is not just a title.
-const row* header_with(const reading& table, std::string_view name) {
-  for (const row& each : table.rows) {
-    if (!columns_named(each, name).empty() && !is_title(table, each, name)) return &each;
-  }
-  return nullptr;
-}
-
-table_layout layout_of(const reading& table, const row* header, std::size_t column) {
-  table_layout layout{.syntax = table.syntax, .column = column};
-  if (header != nullptr) {
-    layout.width = header->cells.size();
-    layout.header_begin = header->begin;
-    layout.rows_begin = header->end;
-    layout.has_title = header != &table.rows.front();
-    layout.syntax.padded = header->space_padded != 0;
-  } else if (table.width > 1) {
-    layout.syntax.padded = std::ranges::all_of(
-        table.rows, [](const row& each) { return each.spaced + 1 == each.cells.size(); });
-  }
-  return layout;
-}
-
-/// `tables` has the best fit first.
-table_layout layout_by_name(const std::vector<reading>& tables, std::string_view name) {
-  for (const reading& table : tables) {
-    const row* header = header_with(table, name);
-    if (header == nullptr) continue;
-    // Under a separator that divides nothing, a title would pass for a header.
-    if (table.width < tables.front().width && table.next_after_gap(*header) != nullptr) continue;
-    if (table.continues_table(*header)) {
-      throw bad_input(
-          fmt::format("there is no column {}; the columns are {} (a later row holds that name; if "
-                      "it is the header, put an empty row above it)",
-                      in_quotes(name), list_of(table.likely_header()->cells)));
+  [[noreturn]] void refuse_column(std::string_view finding) const {
+    row_cells fullest;
+    for (const row_outline& row : above_) {
+      if (row.is_comment && &row != &above_.back()) continue;
+      const row_cells cells = readings(row, {}).front();
+      if (cells.filled > fullest.filled) fullest = cells;
     }
-    const auto columns = columns_named(*header, name);
-    if (columns.size() > 1) {
+    throw bad_input(fmt::format(
+        "there is no column {}; the columns are {} ({}{}--header-line names the header's line)",
+        in_quotes(options_.column), list_of(fullest.names), finding,
+        !std::ranges::all_of(fullest.names, is_utf8) ? "--encoding names the encoding; "
+        : fullest.count == 1                         ? "--delimiter names the separator; "
+                                                     : ""));
+  }
+
+  /// `row` shows the separator: it is the header, or else the first row.
+  table_layout layout_of(const std::optional<row_outline>& row, bool is_header) const {
+    const auto ways = row ? readings(*row) : std::vector{row_cells{start_.terminator()}};
+    const row_cells& cells = ways.front();
+    const std::string_view text = row ? start_.text_of(*row) : "";
+    if (ways.size() > 1) refuse_separators(text, cells.separator, ways[1].separator);
+    if (cells.named.size() > 1) {
       throw bad_input(
           fmt::format("columns {} and {} are both named {}; give the number of the "
                       "one that you mean, with --header",
-                      columns[0] + 1, columns[1] + 1, in_quotes(name)));
+                      cells.named[0] + 1, cells.named[1] + 1, in_quotes(name_)));
     }
-    table_layout layout = layout_of(table, header, columns.front());
-    // A table of one column has no separator, whatever its values hold.
-    if (layout.width == 1 && tables.size() > 1) layout.syntax.delimiter = layout.syntax.terminator;
+    const bool is_guess = name_.empty() && !start_.given_separator();
+    const bool has_colon = cells.count == 1 && has(text, ':') && text.find("://") == npos;
+    if (is_guess && (has_colon || cells.separator == '|')) {
+      refuse_separators(text, has_colon ? ':' : '|', start_.terminator());
+    }
+
+    table_layout layout{
+        .syntax = start_.syntax_for(start_.given_separator().value_or(cells.separator)),
+        .column = cells.named.empty() ? number_ - 1 : cells.named.front(),
+        .header_begin = is_header ? row->begin : start_.begin(),
+        .rows_begin = is_header ? row->end : start_.begin(),
+        .has_title = !above_.empty(),
+        .is_separator_guessed = is_guess && (!is_header || cells.count == 1)};
+    layout.syntax.padded = options_.trim.value_or(is_header && cells.is_padded);
+    if (!is_header) return layout;
+    // If a padded title was taken for the header, the real one is refused as too wide, or by name.
+    layout.width = name_.empty() && !options_.header_line ? cells.reach : cells.count;
+    if (cells.filled == 1 && !options_.header_line) layout.lone_name = name_;
     return layout;
   }
-  const row* header = tables.front().likely_header();
-  if (header == nullptr) return {.syntax = tables.front().syntax};
-  throw bad_input(fmt::format(
-      "there is no column {}; the columns are {}{}", in_quotes(name), list_of(header->cells),
-      header->cells.size() == 1 ? " (--delimiter names the separator)" : ""));
-}
 
-/// With no name to go by, a row is passed over as a title only if it cannot be the header itself.
-const row* header_for_number(const reading& table, std::size_t column) {
-  const row* header = table.likely_header();
-  if (header == nullptr || header == &table.rows.front() ||
-      table.next_after_gap(*(header - 1)) != nullptr)
-    return header;
-  const bool is_doubtful = std::any_of(table.rows.data(), header, [&](const row& above) {
-    const bool has_key = column < above.cells.size() && !above.cells[column].empty();
-    return has_key || above.cells.size() + 1 == table.width;
-  });
-  if (is_doubtful) {
-    throw bad_input(
-        fmt::format("its header could be {} or {}; give the column's name instead of its number",
-                    list_of(table.rows.front().cells), list_of(header->cells)));
-  }
-  return header;
-}
-
-/// Taken as one column, such rows would give keys that match nothing.
-void refuse_unusual_separator(const reading& table) {
-  for (const char separator : {':', '|'}) {
-    const auto is_divided = [separator](const row& each) {
-      const std::string& text = each.cells.front();
-      return text.find(separator) != npos && text.find("://") == npos;
-    };
-    if (!table.rows.empty() && std::ranges::all_of(table.rows, is_divided)) {
-      throw bad_input(
-          fmt::format("its separator could be '{}'; say so with --delimiter, or leave out --column "
-                      "if the whole line is the key",
-                      separator));
-    }
-  }
-}
-
-table_layout layout_by_number(const std::vector<reading>& tables, std::size_t number, bool header) {
-  const reading& best = tables.front();
-  if (number == 0) throw bad_input("there is no column 0; columns are counted from 1");
-  // Values seldom hold a tab, so it wins a tie.
-  if (tables.size() > 1 && best.width > 1 && best.fit() == tables[1].fit() &&
-      best.syntax.delimiter != '\t') {
-    throw bad_input(fmt::format("its separator could be '{}' or '{}'; say which with --delimiter",
-                                best.syntax.delimiter, tables[1].syntax.delimiter));
-  }
-  if (tables.size() > 1 && best.width == 1) refuse_unusual_separator(best);
-  return layout_of(best, header ? header_for_number(best, number - 1) : nullptr, number - 1);
-}
-
-/// Excel's first line, "sep=;". Returns its size, or 0 if there is none.
-std::size_t read_separator_line(std::string_view sample, char terminator,
-                                std::string_view& separators) {
-  const std::size_t size = std::min(sample.find(terminator), sample.size());
-  std::string_view line = sample.substr(0, size);
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  if (line.size() == 7 && line.front() == '"' && line.back() == '"') line = line.substr(1, 5);
-  if (line.size() != 5 || !equal_ignoring_case(line.substr(0, 4), "sep=")) return 0;
-  separators = line.substr(4);
-  return std::min(size + 1, sample.size());
-}
+  table_start start_;
+  const input_options& options_;
+  std::string_view name_;  // Empty if the column has a number.
+  std::size_t number_ = 0;
+  std::vector<row_outline> above_;
+  std::size_t last_gap_ = 0;  // Where the last empty row ends.
+};
 
 }  // namespace
 
-table_layout find_layout(std::string_view sample, bool is_whole, char terminator,
-                         const input_options& options) {
-  require_utf8(is_whole ? sample : sample.substr(0, find_last(sample, terminator) + 1), terminator);
-  const std::string_view column = trim(options.column);
-  const auto number = column_number(column);
-
-  std::string_view separators = number ? "\t,;" : "\t,;|";
-  const std::size_t skipped = read_separator_line(sample, terminator, separators);
-  if (options.delimiter) separators = {&*options.delimiter, 1};
-
-  std::vector<reading> tables;
-  for (const char separator : separators) {
-    tables.emplace_back(sample.substr(skipped), is_whole,
-                        table_syntax{separator, terminator, !options.no_quotes});
-  }
-  std::ranges::stable_sort(tables, std::greater{}, &reading::fit);
-
-  table_layout layout =
-      number ? layout_by_number(tables, *number, options.header) : layout_by_name(tables, column);
-  layout.header_begin += skipped;
-  layout.rows_begin += skipped;
-  return layout;
+table_layout find_layout(byte_stream& text, const input_options& options) {
+  return layout_finder(text, options).find();
 }
 
 }  // namespace maybeset::cli

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -14,12 +15,35 @@ namespace maybeset::cli {
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
+/// Files joined with cat keep theirs, so any record may start with one.
+inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
 constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
   return text;
+}
+
+constexpr std::string_view without_marks(std::string_view text) {
+  while (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
+  return text;
+}
+
+/// It is not empty, and neither end is a space, a control character or a mark.
+constexpr bool has_plain_ends(std::string_view text) {
+  return !text.empty() && static_cast<unsigned char>(text.back()) > ' ' &&
+         static_cast<unsigned char>(text.front() - '!') <
+             static_cast<unsigned char>(utf8_mark[0] - '!');
+}
+
+constexpr bool has(std::string_view text, char c) { return text.find(c) != npos; }
+
+/// Whether `part` starts within the very bytes of `whole`.
+inline bool lies_in(std::string_view whole, std::string_view part) {
+  const std::less<> precedes;
+  return !precedes(part.data(), whole.data()) && precedes(part.data(), whole.data() + whole.size());
 }
 
 /// Folds ASCII letters only, as filters do.

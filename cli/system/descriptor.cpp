@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 
@@ -25,25 +27,42 @@ std::string temporary_folder() {
        in_quotes(temporary_folder()), os_message(code));
 }
 
-descriptor open_nameless() {
-  std::string path = temporary_folder() + "/maybeset.XXXXXX";
-  descriptor file(::mkstemp(path.data()));
-  if (file.number() < 0 || ::unlink(path.c_str()) != 0) fail_temporary(errno);
-  return file;
+std::chrono::nanoseconds since_epoch(const timespec& time) {
+  return std::chrono::nanoseconds(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+                                  time.tv_nsec);
 }
 
 }  // namespace
+
+descriptor open_nameless(const std::string& folder) {
+  std::string path = folder + "/.maybeset.XXXXXX";
+  descriptor file(::mkstemp(path.data()));
+  return file.number() < 0 || ::unlink(path.c_str()) == 0 ? std::move(file) : descriptor(-1);
+}
+
+std::size_t most_mapped_files() {
+  static const std::size_t most = [] {
+    constexpr rlim_t most_maps = 30'000;  // Linux allows a process 65,530 of every kind.
+    constexpr rlim_t for_other_files = 32;
+    rlimit files{};
+    ::getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = std::max(files.rlim_cur, std::min(files.rlim_max, most_maps));
+    ::setrlimit(RLIMIT_NOFILE, &files);
+    return std::clamp(files.rlim_cur, for_other_files, most_maps) - for_other_files;
+  }();
+  return most;
+}
 
 descriptor::~descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
-std::optional<std::uint64_t> descriptor::size() const {
+std::optional<file_state> descriptor::state() const {
   struct stat status {};
   // Files under /proc claim to be empty.
   if (::fstat(number_, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return {};
-  if (::lseek(number_, 0, SEEK_CUR) != 0) return {};
-  return status.st_size;
+  return file_state{static_cast<std::uint64_t>(status.st_size), since_epoch(status.st_mtim),
+                    since_epoch(status.st_ctim)};
 }
 
 std::shared_ptr<char> descriptor::map(std::size_t size, int protection) const {
@@ -52,7 +71,9 @@ std::shared_ptr<char> descriptor::map(std::size_t size, int protection) const {
   return {static_cast<char*>(address), [size](char* start) { ::munmap(start, size); }};
 }
 
-temporary_file::temporary_file() : file_(open_nameless()) {}
+temporary_file::temporary_file() : file_(open_nameless(temporary_folder())) {
+  if (file_.number() < 0) fail_temporary(errno);
+}
 
 void temporary_file::append(std::string_view text) {
   if (write_fully(file_.number(), text) != text.size()) fail_temporary(errno);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -15,6 +17,13 @@ struct shared_text {
   std::shared_ptr<const void> owner;
 };
 
+struct file_state {
+  std::uint64_t size = 0;
+  std::chrono::nanoseconds written{};
+  std::chrono::nanoseconds changed{};  // Also by a new name or owner; nobody can set it back.
+  bool operator==(const file_state&) const = default;
+};
+
 /// An open file.
 class descriptor {
  public:
@@ -24,8 +33,8 @@ class descriptor {
   ~descriptor();
 
   int number() const { return number_; }
-  /// Only of a regular file that knows its size and is open at its start.
-  std::optional<std::uint64_t> size() const;
+  /// Only of a regular file that is not empty.
+  std::optional<file_state> state() const;
   /// The first `size` bytes of the file. Null if they cannot be mapped.
   std::shared_ptr<char> map(std::size_t size, int protection) const;
 
@@ -33,11 +42,19 @@ class descriptor {
   int number_;
 };
 
-/// A file in $TMPDIR that has no name: nobody else can open it, and no crash leaves it behind.
+/// A file that has no name: nobody else can open it, and no crash leaves it behind. If it cannot be
+/// made, its number is -1 and errno says why.
+descriptor open_nameless(const std::string& folder);
+
+/// How many files may be open and mapped at once.
+std::size_t most_mapped_files();
+
+/// A nameless file in $TMPDIR.
 class temporary_file {
  public:
   temporary_file();
 
+  std::size_t size() const { return size_; }
   void append(std::string_view text);
   /// Everything appended.
   shared_text map() const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <stdexcept>
@@ -27,14 +27,19 @@ inline std::string excerpt(std::string_view text) {
   return in_quotes(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
 }
 
+inline std::string excerpt_of_line(std::string_view text) {
+  return excerpt(text.substr(0, text.find_first_of("\r\n")));
+}
+
+inline constexpr std::size_t most_listed = 100;
+
 /// "'a', 'b', 'c'", cut short if there are many.
 inline std::string list_of(const std::vector<std::string>& names) {
-  constexpr std::size_t most = 100;
   std::string list;
-  for (std::size_t i = 0; i < names.size() && i < most; ++i) {
+  for (std::size_t i = 0; i < names.size() && i < most_listed; ++i) {
     list += (i == 0 ? "" : ", ") + excerpt(names[i]);
   }
-  return names.empty() ? "none" : list + (names.size() > most ? ", ..." : "");
+  return names.empty() ? "none" : list + (names.size() > most_listed ? ", ..." : "");
 }
 
 }  // namespace maybeset::cli

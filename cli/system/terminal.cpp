@@ -17,6 +17,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+std::uint64_t printed = 0;
 bool bar_is_showing = false;
 /// Quick commands never show a bar.
 auto next_drawing = std::chrono::steady_clock::now() + 500ms;
@@ -38,10 +39,11 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-void print(std::string_view text, std::size_t& written) {
+void print(std::string_view text) {
   static const bool shares_terminal = ::isatty(STDOUT_FILENO) == 1;
   if (shares_terminal && !text.empty()) wipe_bar();
-  written = write_fully(STDOUT_FILENO, text);
+  const std::size_t written = write_fully(STDOUT_FILENO, text);
+  printed += written;
   if (written == text.size()) return;
   if (errno == EPIPE) throw output_closed{};
   if (errno == EINTR) throw stopped{};
@@ -51,10 +53,7 @@ void print(std::string_view text, std::size_t& written) {
       os_message());
 }
 
-void print(std::string_view text) {
-  std::size_t written = 0;
-  print(text, written);
-}
+std::uint64_t bytes_printed() { return printed; }
 
 void say(std::string_view message) {
   wipe_bar();

@@ -10,9 +10,10 @@ namespace maybeset::cli {
 /// Nobody reads standard output any more. The command ends quietly.
 struct output_closed {};
 
-/// Writes to standard output, at once. Sets `written` even if it throws.
-void print(std::string_view text, std::size_t& written);
+/// Writes to standard output, at once.
 void print(std::string_view text);
+/// All that print() has written, also before it threw.
+std::uint64_t bytes_printed();
 
 /// One line on standard error.
 void say(std::string_view message);

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from tool import (
     BINARY,
+    PATIENCE,
     info,
     limit,
     lines,
@@ -122,12 +123,28 @@ def test_bad_input_leaves_the_old_filter():
 
 def test_integers_are_keys_by_value():
     run("build", "-o", "f", "--key-type", "integer", "-p1e-9", stdin=lines([-7, 42, 2**64 - 1]))
-    same = lines(["-7", "-007", "+42", " 42 ", 2**64 - 1])
+    same = lines(["-7", "-007", "+42", " 42 ", "42.0", "-7.00", 2**64 - 1])
     assert output("check", "f", stdin=same + lines([7, -1, -(2**63)])) == same
     assert output("check", "f", "-v", stdin=b" \n42\n\t\n8\n") == b" \n\t\n8\n"
     assert output("dedup", "--state", "f", stdin=b" \n42\n \n8\n8\n") == b" \n \n8\n"
-    for bad in [2**64, -(2**63) - 1, "1e3", "+-1", "4 2"]:
-        assert "not an integer" in refusal("check", "f", f"--key={bad}")
+    for bad in [
+        2**64,
+        -(2**63) - 1,
+        "1e3",
+        "+-1",
+        "4 2",
+        "",
+        "1.",
+        "1.01",
+        f"{2**53}.0",
+        f"-{2**53}.0",
+    ]:
+        assert "not an integer" in refusal("check", "f", "--key", bad)
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_input_ends():
+    with start("build", "-o", "gone/f") as build:
+        assert build.wait(PATIENCE) == 2
 
 
 def test_key_type_must_agree_with_the_file():

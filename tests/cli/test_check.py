@@ -1,10 +1,12 @@
+import gzip
+import itertools
 import os
 import pty
 import time
 from pathlib import Path
 
 import pytest
-from tool import PATIENCE, next_output, output, refusal, run, start, urls, write
+from tool import PATIENCE, fed, next_output, output, refusal, run, start, urls, write
 
 
 @pytest.fixture(autouse=True)
@@ -92,6 +94,12 @@ def test_a_large_filter_is_mapped_and_gives_the_same_answers():
 
 def test_a_filter_can_come_from_a_pipe():
     assert output("check", "/dev/stdin", "-k", "pear", stdin=Path("f").read_bytes()) == b"pear\n"
+
+
+def test_a_pipe_or_a_compressed_file_that_is_no_filter_is_refused_at_once():
+    for command in [["check", "/dev/stdin", "-k", "a"], ["info", "/dev/stdin"]]:
+        assert "not a filter" in fed(itertools.repeat(b"y\n" * 1000), *command)[2]
+    assert "compressed" in refusal("check", write("f.gz", gzip.compress(Path("f").read_bytes())))
 
 
 def test_names_in_messages_cannot_drive_the_terminal():

@@ -3,7 +3,7 @@ import random
 import resource
 
 import pytest
-from tool import limit, lines, needs_plain_build, output, refusal, write
+from tool import limit, lines, needs_plain_build, output, refusal, run, write
 
 MANY = 1_200_000  # Enough that a filter stands before the table.
 
@@ -80,3 +80,30 @@ def test_keys_can_be_a_table_or_json_with_escapes():
 def test_keys_can_come_from_standard_input_if_the_lines_do_not():
     assert output("match", "-", write("text", "a\nb\n"), stdin=b"b\n") == b"b\n"
     assert "both" in refusal("match", "-")
+
+
+@pytest.mark.parametrize(
+    ("keys", "options", "way_out"),
+    [
+        ("id,name\n1,ann\n", ["--column", "name"], "--keys-column"),
+        ("Gone\n\nID;Name\n1;ann\n2\n", ["--column", "name", "-d,"], "--keys-column"),
+        ('name\n"ann"\n', ["--column", "name"], "--keys-column"),
+        ("1,ann\n2,bob\n", ["--column", 2], "--keys-column"),
+        ('{"name": "ann"}\n', ["--json-field", "name"], "--keys-json-field"),
+    ],
+)
+def test_keys_that_are_records_like_the_input_are_not_taken_for_lines(keys, options, way_out):
+    match = ["match", write("keys", keys), *options]
+    assert way_out in refusal(*match)
+    run(*match, "--keys-lines", status=1)
+
+
+def test_a_list_is_lines_though_it_holds_separators_or_the_name():
+    table = b'id,name\n1,"Doe, Jo"\n'
+    for keys in ["Doe, Jo\n", "name\nDoe, Jo\n", "a,b\nDoe, Jo\nc\n"]:
+        assert output("match", write("keys", keys), "--column", "name", stdin=table) == table
+        assert output("match", "keys", "--column", 2, "--header", stdin=table) == table
+
+
+def test_a_fault_of_the_keys_names_their_own_option():
+    assert "--keys-delimiter" in refusal("match", write("keys", "a;1,5\n"), "--keys-column", 1)

@@ -62,11 +62,19 @@ def test_an_add_that_would_break_a_recorded_rate_is_refused():
     assert Path("f").read_bytes() == before
 
 
-def test_an_add_that_overfills_a_file_with_no_recorded_rate_says_so():
+@pytest.mark.parametrize("name", ["guava", "spark"])
+def test_the_hashes_imply_a_rate_that_only_an_option_raises(name):
     text = ["--key-type", "text"]
-    run("build", "-o", "f", "--format", "guava", *text, "-n", 1000)
-    assert run("add", "f", *text, stdin=urls(1000)).stderr == b""
-    assert b"rate is now" in run("add", "f", *text, stdin=urls(5000)).stderr
+    for part in ["f", "other"]:
+        run("build", "-o", part, "--format", name, *text, "-n", 10_000, "-p1e-6")
+    run("add", "f", *text, stdin=urls(10_000))
+    run("add", "other", *text, "-p", 0.1, stdin=urls(30_000, 10_000))
+    before = Path("f").read_bytes()
+    assert "-p allows" in refusal("add", "f", *text, stdin=urls(40_000))
+    assert "-p allows" in refusal("merge", "-o", "f", "f", "other")
+    assert Path("f").read_bytes() == before
+    run("merge", "-o", "f", "-p", 0.1, "f", "other")
+    assert output("check", "f", *text, stdin=urls(40_000)) == urls(40_000)
 
 
 def test_a_parquet_file_shows_its_filters_and_row_groups():

@@ -1,8 +1,12 @@
+import os
+import resource
 import signal
+import socket
+import time
 from pathlib import Path
 
 import pytest
-from tool import PATIENCE, info, lines, next_output, output, refusal, run, start, urls, write
+from tool import PATIENCE, info, limit, lines, next_output, output, refusal, run, start, urls, write
 
 STATE = ["dedup", "--state", "seen"]
 
@@ -26,15 +30,77 @@ def test_lines_pass_promptly_and_a_signal_saves_them(stop):
     assert output(*STATE, stdin=b"a\nb\nunfinished\n") == b"unfinished\n"
 
 
-@pytest.mark.parametrize("window", [[], ["--window", "1M"]])
-def test_a_signal_during_a_blocked_write_remembers_just_the_lines_that_got_out(window):
-    with start(*STATE, *window, write("text", urls(100_000))) as process:
-        written = process.stdout.read(1)
+@pytest.mark.parametrize(
+    ("options", "text"),
+    [
+        ([], urls(100_000)),
+        (["--window", "1M"], urls(100_000)),
+        ([], urls(1000).replace(b"page", b"x" * 10_000)),
+        (["--column", 1], lines(f'{i},"a\nb"' for i in range(100_000))),
+    ],
+    ids=["lines", "window", "long lines", "rows"],
+)
+def test_a_signal_leaves_a_stalled_reader_whole_records_and_remembers_those_it_took(options, text):
+    first = text[: text.index(b"\n", 6) + 1]
+    with start(*STATE, *options, write("text", text)) as process:
+        written = process.stdout.read(len(first) + 1)
+        time.sleep(0.2)
         process.terminate()
         assert process.wait(PATIENCE) == -signal.SIGTERM
         written += process.stdout.readall()
-    whole = written.count(b"\n")
-    assert output(*STATE, "text") == urls(100_000 - whole, whole)
+    assert text.startswith(written)
+    assert written.endswith(b'"\n' if "--column" in options else b"\n")
+    assert output(*STATE, *options, "text") == text[len(first) :]
+
+
+@pytest.mark.parametrize("window", [[], ["--window", "1M"]])
+@pytest.mark.parametrize("count", [100, 100_000])
+def test_lines_left_in_a_broken_pipe_are_not_remembered(count, window):
+    with start(*STATE, *window, write("text", urls(count))) as process:
+        assert process.stdout.read(len(urls(10)) + 5).startswith(urls(10))
+        time.sleep(0.1)
+        process.stdout.close()
+        assert process.wait(PATIENCE) == 0
+    assert output(*STATE, "text") == urls(count - 10, 10)
+
+
+def test_lines_left_in_a_closed_socket_are_not_remembered():
+    ours, theirs = socket.socketpair()
+    with ours, theirs, start(*STATE, write("text", urls(100)), stdout=theirs) as process:
+        ours.recv(1)
+        ours.close()
+        assert process.wait(PATIENCE) == 0
+    assert output(*STATE, "text") == urls(100)
+
+
+@pytest.mark.parametrize("key_type", ["text", "text-ignoring-case", "integer"])
+def test_a_line_that_waits_in_the_pipe_is_already_a_repeat(key_type):
+    with start(*STATE, "--key-type", key_type) as process:
+        for piece in [b"1\n2\n", b"2\n3\n", b"1\n3\n4"]:
+            process.stdin.write(piece)
+            time.sleep(0.05)
+        assert process.communicate(timeout=PATIENCE)[0] == lines([1, 2, 3, 4])
+    assert output(*STATE, stdin=lines(range(6))) == lines([0, 5])
+
+
+def test_lines_written_before_the_input_was_cut_are_remembered():
+    with start(*STATE, write("text", urls(100_000))) as process:
+        written = next_output(process)
+        os.truncate("text", len(urls(50_000)) + 5)
+        written += process.stdout.readall()
+        assert process.wait(PATIENCE) == 2
+    count = written.count(b"\n")
+    assert written == urls(count)
+    assert output(*STATE, stdin=urls(100_000)) == urls(100_000 - count, count)
+
+
+def test_no_line_passes_that_the_disk_has_no_room_to_remember():
+    small_disk = {"preexec_fn": limit(resource.RLIMIT_FSIZE, 1_500_000)}
+    first = run(*STATE, "-n", 1000, write("text", urls(500_000)), status=2, **small_disk)
+    assert b"no room to save 'seen'" in first.stderr
+    assert first.stdout != b""
+    assert first.stdout + output(*STATE, "text") == urls(500_000)
+    assert run(*STATE, stdin=b"new\n", status=2, **small_disk).stdout == b""
 
 
 def test_lines_that_could_not_be_written_are_not_remembered():
@@ -72,9 +138,10 @@ def test_a_state_that_cannot_keep_what_is_asked_is_refused():
     run("build", "-o", "seen", stdin=b"a\n")
     before = Path("seen").read_bytes()
     assert "rate of 1%" in refusal(*STATE, "-p", "1e-6")
+    assert "add -p 0.01" in refusal(*STATE, stdin=b"b\n")
     assert "--window" in refusal(*STATE, "--window", 5)
     assert Path("seen").read_bytes() == before
-    assert b"rate of 1%" in run(*STATE).stderr
+    assert output(*STATE, "-p", "1%", stdin=b"a\nb\n") == b"b\n"
 
 
 @pytest.mark.parametrize("state", [[], ["--state", "seen"]])

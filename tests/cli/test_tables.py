@@ -1,10 +1,11 @@
 import csv
 import io
-import json
+import itertools
 import random
+import resource
 
 import pytest
-from tool import filter_of, output, refusal, run, write
+from tool import fed, filter_of, limit, needs_plain_build, output, refusal, run, write
 
 KEYS = "ann@x.org\nzoë@x.org\nbob@x.org\n"
 CLEAN = "id,email,note\n1,ann@x.org,a\n2,zoë@x.org,b\n3,bob@x.org,c\n"
@@ -29,6 +30,28 @@ TABLES = {
     "trailing separator": CLEAN.replace("a\n", "a,\n"),
     "one column": "email\n" + KEYS,
     "a row of spaces": "email\n  \n" + KEYS,
+    "macintosh with a final LF": CLEAN.replace("\n", "\r") + "\n",
+    "macintosh whose last ending is LF": CLEAN.replace("\n", "\r")[:-1] + "\n",
+    "macintosh with an LF in quotes": CLEAN.replace("\n", "\r").replace(",a\r", ',"a\nb"\r'),
+    "python on windows": CLEAN.replace("\n", "\r\r\n"),
+    "an empty row after each": CLEAN.replace("\n", "\n\n"),
+    "title of two lines": "Customers\nMay 2024\n" + CLEAN,
+    "title as wide as the header": "Customers, May 5, 2024\n\n" + CLEAN,
+    "title with another separator": "Customers, by date\n" + CLEAN.replace(",", ";"),
+    "title above one column": "Customers, by date\n\nemail\n" + KEYS,
+    "title above one quoted column": '"Customers"\n""\n"email"\n' + KEYS,
+    "export details": "Account,17\nPeriod,2024\n" + CLEAN,
+    "groups of columns": "Who,,What\n" + CLEAN,
+    "many comments": '##INFO=<ID=DP,Number=1,Description="a, b>\n' * 5000 + CLEAN,
+    "comments": "# Columns: id, email, note\n" + CLEAN,
+    "header after #": "##fileformat=VCFv4.2\n#EMAIL\tPOS\n" + KEYS.replace("\n", "\t1\n"),
+    "header in a comment": "# email,x\n" + KEYS.replace("\n", ",1\n"),
+    "separators inside a name": CLEAN.replace("note", '"a;email;b"'),
+    "another encoding in another column": CLEAN.encode().replace(b",a\n", b",caf\xe9\n"),
+    "backslashes in other columns": CLEAN.replace("1,", '"5\\" disk",').replace(
+        ",b\n", ',"say \\"hi\\", ok"\n'
+    ),
+    "text after quotes in a later column": CLEAN.replace(",b\n", ',"Hi" she said\n'),
     "long header": "x" * 100_000 + CLEAN,
 }
 
@@ -40,16 +63,149 @@ def test_every_way_to_save_a_table_gives_its_keys(form):
 
 def test_a_number_implies_no_header():
     assert filter_of(CLEAN, "--column", 2) == filter_of("email\n" + KEYS)
-    assert filter_of(TABLES["padded title"], "--column", 2, "--header") == filter_of(KEYS)
+
+
+@pytest.mark.parametrize("form", TABLES)
+def test_a_table_may_arrive_a_few_bytes_at_a_time(form):
+    table = TABLES[form].encode() if isinstance(TABLES[form], str) else TABLES[form]
+    pieces = [table[:-100], *(bytes([byte]) for byte in table[-100:])]
+    status, built, _ = fed(
+        pieces, "build", "-o-", "-n1000", "-p1e-9", "--column", "email", pause=2e-4
+    )
+    assert (status, built) == (0, filter_of(KEYS))
 
 
 @pytest.mark.parametrize(
-    ("table", "column"),
-    [(",id\n0,a\n1,b\n", 2), ("id,\na,\nb,\nc,vip\n", 1), ('"id"\n"1","a"\n"2","b"\n', 2)],
+    "form",
+    [
+        "title",
+        "padded title",
+        "title of two lines",
+        "title as wide as the header",
+        "many comments",
+        "sep line",
+        "macintosh with a final LF",
+    ],
 )
-def test_a_row_that_may_be_the_header_is_never_skipped_as_a_title(table, column):
-    message = refusal("build", "-o", "f", "--column", column, "--header", write("t", table))
-    assert "give the column's name" in message
+def test_the_header_is_found_without_a_name_too(form):
+    assert filter_of(TABLES[form], "--column", 2, "--header") == filter_of(KEYS)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "keys"),
+    [
+        ('1,"a;\nb;\nc"\n2,"a;\nb;\nc"\n', "1", "1\n2"),
+        (",email\nu1,a@x\nu2,b@x\n", "1 --header", "u1\nu2"),
+        (",id\n0,a\n1,b\n", "2 --header", "a\nb"),
+        ("id,kind\n\n1,kind\n", "kind", "kind"),
+        ('\ufeffa,1\n\ufeffb,2\n\ufeff"c,d",3\n\ufeff\n', "1", "a\nb\nc,d"),
+        ("1,a\r\r\n2,b\r\r\n", "2", "a\nb"),
+        ("1,a\r2,b\n", "2", "a\nb"),
+        ("1, a\n2,b\n", "2 --trim", "a\nb"),
+        ("1, a\n2,b\n", "2 --no-trim", " a\nb"),
+        ("1,a ,x\n", "2", "a "),
+        ('x, k\n1, " a "\n', "k --trim", "a"),
+        ("x, k\n1, a\n", "k --no-trim", " a"),
+        ("Smith, J\nLee\n", "1 -d ,", "Smith\nLee"),
+        ("May 5, 2024;1001;9\n", "2 -d ;", "1001"),
+        ("id,channel\n1,phone\n2,email\n3,x\n", "email --header-line 3", "x"),
+        ("Report\nid,x\n1,a\n", "1 --header-line 2", "1"),
+        ('k\tnote\nann\t"Open\nbob\tdisk 12"\n', "k --no-quotes", "ann\nbob"),
+        ('k\tnote\nann\t"Open\nbob\tdisk 12"\n', "k --quotes", "ann"),
+        ('k\tnote\nann\t"Error\n\tat main"\n', "k", "ann"),
+        ('1,"say \\"hi\\", ok",bob\n', "1", "1"),
+        ('1,"say \\"hi\\", ok",bob\n', "2 --escape", 'say "hi", ok'),
+        ('1,"say \\"hi\\", ok",bob\n', "3 --escape", "bob"),
+        ("1\ta\\\nb\\\tc\tC:\\\\\n2\tx\t\\N\n3\tx\ta\\tb\n", "3 --escape", "C:\\\na\tb"),
+        ("1,C:\\,bob\n", "3 --no-escape", "bob"),
+        ('1,"C:\\",bob\n', "3", "bob"),
+        ("x,y,k\n1,C:\\,bob\n", "k", "bob"),
+        ("a\rb,1\nc,2\n", "2 --line-ending lf", "1\n2"),
+    ],
+)
+def test_a_row_gives_its_key(table, options, keys):
+    assert filter_of(table, "--column", *options.split()) == filter_of(keys)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "way_out"),
+    [
+        ("Smith, J\nLee\nKim\n", "1", "--delimiter"),
+        ("Smith, J\n", "1", "--delimiter"),
+        ("Smith,J\nLee\n", "1", "--delimiter"),
+        ("Lee\nSmith,J\n", "1", "--delimiter"),
+        ("May 5, 2024;1001;9.00;open\nMay 7, 2024;1003;9.00\n", "2", "--delimiter"),
+        ("a;1\n" * 100_000 + "b;1,5\n", "1", "--delimiter"),
+        ("id,x;id\n", "id", "--delimiter"),
+        ("1, a\n2,b\n", "2", "--trim"),
+        ("1, a\n", "2 -d ,", "--trim"),
+        ('1, "a,b",c\n', "3 -d ,", "--trim"),
+        ("id,channel,note\n1,phone,\n2,email,\n", "email", "there is no column"),
+        ("id,channel\n\n1,phone\n\n2,email\n", "email", "--header-line"),
+        (",channel\n0,email\n", "email", "--header-line"),
+        ("id,tags\n1,a;email;b\n", "email", "--header-line"),
+        ('id,tags\n1,"a\nx;email;y\n"\n', "email", "--header-line"),
+        ("channel\nphone\nemail\nsms\n", "email", "--header-line"),
+        ("Email\nMay 2024\n\n" + CLEAN, "email", "--header-line"),
+        ("Email,,\nMay 2024,,\n" + CLEAN, "email", "--header-line"),
+        ("id,\na,\nb,\nc,vip\n", "1 --header", "--header-line"),
+        ("id,\na,\nb,\nc,vip\n", "2 --header", "--header-line"),
+        ("id,name,\n\n1,a,x\n", "1 --header", "--header-line"),
+        ('"id"\n"1","a"\n"2","b"\n', "2 --header", "--header-line"),
+        ("Report\n\nemail\na\n", "1 --header", "--header-line"),
+        (CLEAN, "email --header-line 9", "no line 9"),
+        ('name\tnote\nann\t"Open\nbob\tplain\neve\tdisk 12"\n', "name", "--no-quotes"),
+        ('ann:"pw\nbob:pw"\n', "1 -d :", "--no-quotes"),
+        ('1,"say \\"hi\\", ok",bob\n', "3", "--escape"),
+        ('1,"a\\",b",bob\n', "3", "--escape"),
+        ("1,a\\,b,bob\n", "3", "--escape"),
+        ("1\tone\\\ntwo\tbob\n", "1", "--escape"),
+        ('k,note\n1,"never closed\n', "k", "closing quote"),
+        ("a\rb,1\nc,2\n", "1 -d ,", "--line-ending"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_row_with_two_readings_is_refused_with_the_option_that_settles_it(
+    table, options, way_out
+):
+    assert way_out in refusal("build", "-o", "f", "--column", *options.split(), write("t", table))
+
+
+def test_a_pause_inside_quotes_changes_nothing():
+    pieces = [b'1,"hello\n', b'world"\n3,y\n']
+    assert fed(pieces, "match", write("keys", "3\n"), "--column", 1, pause=0.5) == (0, b"3,y\n", "")
+
+
+def test_rows_with_escapes_are_whole_in_every_block():
+    rows = [b'"a\\"\n,\\\\",b\\\n\\,c,%d\n' % i for i in range(50_000)]
+    assert output("dedup", "--column", 3, "--escape", stdin=b"".join(rows * 2)) == b"".join(rows)
+
+
+@needs_plain_build
+@pytest.mark.parametrize(
+    ("first", "rest", "column", "cause"),
+    [
+        (b"id,name\n", b"1,a\n", "email", "there is no column"),
+        (b"id\n", b"1\n", "email", "there is no column"),
+        (b"1,a\n", b"2,b\n", 3, "has no column 3"),
+        (b'id,name\n1,"a\n', b'2,"b"\n', "id", "closing quote"),
+        (b'id,name\n1,"a\n', b"2,b\n", "id", "quotes are closed"),
+    ],
+)
+def test_an_endless_table_is_refused_before_it_fills_the_disk(first, rest, column, cause):
+    endless = itertools.chain([first], itertools.repeat(rest * 10_000))
+    small_disk = limit(resource.RLIMIT_FSIZE, 1000)
+    status, _, message = fed(endless, "dedup", "--column", column, preexec_fn=small_disk)
+    assert status == 2
+    assert cause in message
+
+
+@needs_plain_build
+@pytest.mark.parametrize(("start", "column"), [("", 1), ("a", 1), ("k", "k")])
+def test_a_huge_row_takes_little_memory(start, column):
+    table = write("t", start + "," * 30_000_000 + "\n")
+    small_memory = limit(resource.RLIMIT_DATA, 80_000_000)
+    run("build", "-o", "f", "-n1", "--column", column, table, preexec_fn=small_memory)
 
 
 def test_names_match_in_any_alphabet_and_an_exact_one_wins():
@@ -134,39 +290,3 @@ def test_random_tables_of_many_blocks_agree_with_the_csv_module(alphabet, quotin
     text, wanted = table.getvalue().encode(), expected.getvalue().encode()
     assert output("dedup", "--column", "key", write("t", text)) == wanted
     assert output("dedup", "--column", "key", "--window", "1M", stdin=text) == wanted
-
-
-def test_json_escapes_are_decoded():
-    keys = ["a/b", "café", '🍐 "x" \\', "-7", str(2**64 - 1), "true"]
-    values = [*keys[:3], -7, 2**64 - 1, True, None, ""]
-    text = "\n \n".join(json.dumps({"x": {"id": 0}, "é": value}) for value in values)
-    assert filter_of(text.replace("/", "\\/"), "--json-field", "é") == filter_of("\n".join(keys))
-    assert filter_of(text, "--json-field", "/x/id") == filter_of("0\n")
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ('{"id": "a"', "not valid JSON"),
-        ('{"id": "a"} {"id": "b"}', "not valid JSON"),
-        ('{"id":\n"a"}', "not valid JSON"),
-        ('{"id": "a", "x": tru}', "not valid JSON"),
-        ('{"name": "a"}', "there is no field 'id'; the fields are 'name'"),
-        ('[{"id": "a"}]', "not an object"),
-        ('{"id": 1, "x": 123456789012345678901234567890}', "more than 64 bits"),
-        ('{"id": 1.5}', "float"),
-        ('{"id": ["a"]}', "an object or an array"),
-    ],
-)
-def test_bad_json_is_refused_with_its_line(line, cause):
-    for after in ["", '{"id": 2}\n' * 100]:
-        message = refusal(
-            "dedup", "--json-field", "id", stdin=f'{{"id": 1}}\n{line}\n{after}'.encode()
-        )
-        assert "standard input: line 2: " in message
-        assert cause in message
-
-
-def test_lenient_passes_json_that_lacks_the_field():
-    text = b'{"id": 1}\n{}\n{}\n'
-    assert output("dedup", "--json-field", "id", "--lenient", stdin=text + b'{"id":"1"}') == text

@@ -1,6 +1,7 @@
 """Filters that the library made, of types that the tool does not build."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from tool import ROOT, info, lines, output, refusal, run
@@ -20,6 +21,12 @@ def test_every_type_can_be_described_asked_and_added_to(name):
     run("add", "f", stdin=new[0])
     assert output("check", "f", stdin=new[0]) == lines(new[:1])
     assert info("f")["type"] == name
+
+
+def test_an_add_that_would_break_the_rate_of_a_classic_filter_is_refused():
+    shutil.copy(GOLDEN / "classic.integer.maybe", "f")
+    assert "cannot grow" in refusal("add", "f", stdin=ABSENT)
+    assert Path("f").read_bytes() == (GOLDEN / "classic.integer.maybe").read_bytes()
 
 
 def test_a_fixed_filter_past_its_capacity_reports_its_true_rate():

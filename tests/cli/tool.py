@@ -1,10 +1,13 @@
 """Runs the tool as a user does. MAYBESET_BIN names the binary."""
 
+import contextlib
 import json
 import os
 import resource
 import select
 import subprocess
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -43,6 +46,24 @@ def refusal(*arguments, **options):
 def start(*arguments, **options):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     return subprocess.Popen([BINARY, *map(str, arguments)], bufsize=0, **pipes | options)
+
+
+def fed(pieces, *arguments, pause=0.0, **options):
+    """Runs with input that arrives in these pieces. Returns the status, output and messages."""
+    reading, writing = os.pipe()
+
+    def feed():
+        with contextlib.suppress(BrokenPipeError), open(writing, "wb") as pipe:
+            for piece in pieces:
+                pipe.write(piece)
+                pipe.flush()
+                time.sleep(pause)
+
+    with start(*arguments, stdin=reading, **options) as process:
+        os.close(reading)
+        threading.Thread(target=feed, daemon=True).start()
+        printed, messages = process.communicate(timeout=PATIENCE)
+    return process.returncode, printed, messages.decode()
 
 
 def next_output(process):
