@@ -33,17 +33,19 @@ class filter_to_ask {
 
   /// Before answers go out.
   void require_same() const {
-    try {
-      if (is_mapped_) watch_.require_unwritten();
-    } catch (const bad_input& fault) {
-      fail("{}: {}", in_quotes(path_), fault.what());
+    const auto now = is_mapped_ ? file_.state() : first_;
+    if (first_ && (!now || now->size != first_->size || now->written != first_->written)) {
+      fail(
+          "{}: it changed while it was being asked; run again, and replace a filter with mv "
+          "instead of writing over it",
+          in_quotes(path_));
     }
   }
 
  private:
   std::string path_;
   descriptor file_;
-  file_watch watch_{file_};
+  std::optional<file_state> first_ = file_.state();
   bool is_mapped_ = false;
   std::unique_ptr<any_filter> filter_;
 };

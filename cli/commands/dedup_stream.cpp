@@ -127,9 +127,7 @@ void print_and_remember(input_files& input, any_filter& filter, key_kind kind,
     gather_new(batch, memory, text, ends);
     room.grow_to(memory.room_to_save());
     output.print(text, ends);
-    if (memory.held_bytes() > most_held_bytes && !output.wait_for_reader()) {
-      if (!stop_is_requested()) throw output_closed{};
-    }
+    if (memory.held_bytes() > most_held_bytes) output.wait_for_reader();
     memory.release(output.taken());
   };
   const auto settle = [&] {

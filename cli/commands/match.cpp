@@ -1,11 +1,11 @@
 // Exact matches. Filters reject most keys, and a table confirms the rest against the real bytes.
 
 #include "commands/filters.hpp"
+#include "commands/keys_like_input.hpp"
 #include "commands/passes.hpp"
 #include "commands/printer.hpp"
 #include "exact/key_shelf.hpp"
 #include "exact/key_table.hpp"
-#include "input/table_syntax.hpp"
 #include "system/failure.hpp"
 
 namespace maybeset::cli {
@@ -26,45 +26,6 @@ std::unique_ptr<any_filter> filter_of_input(input_files& input, double wanted, k
   return filter;
 }
 
-/// Read as lines, the records of a table or of JSON Lines would match nothing.
-void refuse_keys_like_input(const input_files& keys, const settings& given) {
-  input_options options = given.input;
-  const bool is_json = !options.json_field.empty();
-  if (given.keys_are_lines || !given.keys_input.column.empty() ||
-      !given.keys_input.json_field.empty() || (options.column.empty() && !is_json)) {
-    return;
-  }
-  options.terminator = given.keys_input.terminator;
-  options.header_line.reset();
-  options.header = false;
-  if (options.delimiter && has(usual_separators, *options.delimiter)) options.delimiter.reset();
-
-  record_batch batch;
-  bool has_header = false;
-  try {
-    byte_stream text(keys.first_records());
-    const preamble above = read_preamble(text, options);
-    has_header = !above.header.empty();
-    std::vector<char> unused;
-    batch.reset(record_reader(std::move(text), above).next(unused, {}));
-    batch.terminator = above.format->terminator();
-    above.format->parse(batch);
-  } catch (const bad_input&) {
-    if (!has_header && !is_json) return;
-  }
-  for (std::size_t i = 0; i < batch.size(); ++i) {
-    if (trim(batch.keys()[i]) ==
-        trim(batch.record(i).substr(0, batch.record(i).find(batch.terminator))))
-      continue;
-    fail(
-        "{} has the {} {} too; add {} to take the keys from it, or --keys-lines if each whole line "
-        "is a key",
-        name_of_input(given.keys_file), is_json ? "field" : "column",
-        in_quotes(options.json_field + options.column),
-        is_json ? "--keys-json-field" : "--keys-column");
-  }
-}
-
 }  // namespace
 
 status match(const settings& given) {
@@ -80,7 +41,7 @@ status match(const settings& given) {
   keys.expect_random_reads();
 
   key_census census = count_keys(keys, kind, "counting KEYS");
-  refuse_keys_like_input(keys, given);
+  refuse_keys_like_input(keys.first_records(), given);
   auto in_input = filter_of_input(input, census.distinct, kind);
   if (in_input) census = count_keys(keys, kind, "sifting KEYS", in_input.get());
 
@@ -101,7 +62,10 @@ status match(const settings& given) {
     mark_candidates(batch, in_table.get());
     table.find(batch);
   };
-  output.print_all(input, "matching", {find, [&](record_batch&) { keys.require_same_text(); }});
+  output.print_all(input, "matching", {find, [&](record_batch&) {
+                                         keys.require_same_text(file_watch::effort::bounded);
+                                       }});
+  keys.require_same_text(file_watch::effort::full);
   return output.finish();
 }
 

@@ -1,7 +1,9 @@
 #include "input/file_watch.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <chrono>
+#include <string>
 #include <thread>
 
 #include "input/byte_stream.hpp"
@@ -37,43 +39,54 @@ std::uint64_t checksum(std::string_view text) {
 }  // namespace
 
 file_watch::file_watch(const descriptor& file)
-    : file_(file), first_(file.state()), trusted_(if_trusted(first_)) {}
+    : file_(file), first_(file.state()), trusted_(if_trusted(first_)) {
+  if (!first_) return;
+  const std::size_t size = std::min<std::uint64_t>(first_->size, 4096);
+  ends_ = {read_piece(0, size), read_piece(first_->size - size, size)};
+}
 
-void file_watch::require_not_rewritten() const {
+file_watch::piece file_watch::read_piece(std::uint64_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  bytes.resize(std::max<ssize_t>(
+      0, ::pread(file_.number(), bytes.data(), size, static_cast<off_t>(offset))));
+  return {offset, size, checksum(bytes)};
+}
+
+void file_watch::require_pieces(const std::vector<piece>& pieces) const {
+  for (const piece& each : pieces) {
+    if (read_piece(each.offset, each.size).checksum != each.checksum) refuse_change();
+  }
+}
+
+void file_watch::remember(std::uint64_t offset, std::string_view bytes) {
+  if (!first_) return;
+  const std::uint64_t sum = checksum(bytes);
+  const std::lock_guard lock(mutex_);
+  pieces_.push_back({offset, bytes.size(), sum});
+}
+
+void file_watch::require_same(effort how) {
+  if (!first_) return;
+  auto now = file_.state();
   const auto is_rewritten = [&] {
-    const file_state now = file_.state().value_or(file_state{});
-    return now.size < first_->size || (now.size == first_->size && now.written != first_->written);
+    return now && now->size == first_->size && now->written != first_->written;
   };
-  if (!first_ || !is_rewritten()) return;
-  // An append sets the time just before the size.
-  if (file_.state().value_or(file_state{}).size >= first_->size) {
+  if (is_rewritten()) {
+    // An append sets the time just before the size.
     std::this_thread::sleep_for(clock_tick);
-    if (!is_rewritten()) return;
+    now = file_.state();
   }
-  refuse_change();
-}
+  if (!now || now->size < first_->size || is_rewritten()) refuse_change();
+  const bool has_grown = now->size > first_->size;
+  if (has_grown) require_pieces(ends_);
+  if (how == effort::ends) return;
 
-void file_watch::require_unwritten() const {
-  const auto now = file_.state();
-  if (first_ && (!now || now->size != first_->size || now->written != first_->written)) {
-    refuse_change();
-  }
-}
-
-void file_watch::remember(std::string_view piece) {
-  const std::uint64_t sum = checksum(piece);
   const std::lock_guard lock(mutex_);
-  pieces_.emplace_back(piece, sum);
-}
-
-void file_watch::require_same_text() {
-  const auto now = file_.state();
-  if (now == trusted_) return;
-  require_not_rewritten();
-  const std::lock_guard lock(mutex_);
+  const auto start = std::chrono::steady_clock::now();
+  if (now == trusted_ || (how == effort::bounded && has_grown && start < rests_until_)) return;
   trusted_ = if_trusted(now);
-  const auto is_same = [](const auto& piece) { return checksum(piece.first) == piece.second; };
-  if (!std::ranges::all_of(pieces_, is_same)) refuse_change();
+  require_pieces(pieces_);
+  if (has_grown) rests_until_ = start + 10 * (std::chrono::steady_clock::now() - start);
 }
 
 }  // namespace maybeset::cli

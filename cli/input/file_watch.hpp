@@ -1,10 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <mutex>
 #include <optional>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "system/descriptor.hpp"
@@ -12,27 +12,41 @@
 namespace maybeset::cli {
 
 /// Notices that a regular file changes while it is read. It may grow, as a log does.
-/// The checks throw bad_input, and pass for anything but a regular file.
 class file_watch {
  public:
+  /// How much is read again if the file's times have changed.
+  enum class effort {
+    ends,     // Its first and last few bytes.
+    bounded,  // Also every piece, but for a file that keeps growing only a tenth of the time.
+    full,
+  };
+
   explicit file_watch(const descriptor& file);
 
-  /// Quick: it is not shorter, and has not been written to unless it is longer.
-  void require_not_rewritten() const;
-  /// Not even appended to.
-  void require_unwritten() const;
+  /// Takes a checksum of these bytes of the file. Safe from many threads at once.
+  void remember(std::uint64_t offset, std::string_view bytes);
 
-  /// Takes a checksum of mapped text, before that is used. Safe from many threads at once.
-  void remember(std::string_view piece);
-  /// Also that each piece is what it was. Quick only if the file's times vouch for it.
-  void require_same_text();
+  /// Throws bad_input unless the file is as it was, or has been appended to.
+  void require_same(effort how);
 
  private:
+  struct piece {
+    std::uint64_t offset;
+    std::size_t size;
+    std::uint64_t checksum;
+  };
+
+  piece read_piece(std::uint64_t offset, std::size_t size) const;
+  void require_pieces(const std::vector<piece>& pieces) const;
+
   const descriptor& file_;
   std::optional<file_state> first_;
-  std::optional<file_state> trusted_;
+  std::vector<piece> ends_;
+
   std::mutex mutex_;
-  std::vector<std::pair<std::string_view, std::uint64_t>> pieces_;
+  std::vector<piece> pieces_;
+  std::optional<file_state> trusted_;  // In which all the pieces were as remembered.
+  std::chrono::steady_clock::time_point rests_until_;
 };
 
 }  // namespace maybeset::cli

@@ -15,8 +15,8 @@ namespace {
 
 class file_source final : public byte_source {
  public:
-  file_source(const descriptor& file, std::atomic<std::uint64_t>& bytes_read)
-      : file_(file), bytes_read_(bytes_read) {
+  file_source(input_file& input, bool is_exact)
+      : input_(input), file_(input.file), is_exact_(is_exact) {
     // A larger pipe means fewer switches between us and its writer. Other files refuse this.
     ::fcntl(file_.number(), F_SETPIPE_SZ, 1 << 20);
   }
@@ -30,7 +30,10 @@ class file_source final : public byte_source {
       if (count >= 0) {
         // Ctrl-C also ends the writer, perhaps in the middle of a line.
         if (count == 0 && stop_is_requested()) throw stopped{};
-        bytes_read_ += count;
+        input_.bytes_read += count;
+        if (const off_t end = is_exact_ ? ::lseek(file_.number(), 0, SEEK_CUR) : -1; end >= count) {
+          input_.watch.remember(end - count, {out.data(), static_cast<std::size_t>(count)});
+        }
         return count;
       }
       if (errno == EAGAIN) {
@@ -42,8 +45,9 @@ class file_source final : public byte_source {
   }
 
  private:
+  input_file& input_;
   const descriptor& file_;
-  std::atomic<std::uint64_t>& bytes_read_;
+  bool is_exact_;
 };
 
 descriptor open_input(const std::string& path) {
@@ -73,7 +77,8 @@ std::optional<std::uint64_t> inspect_input(const std::string& path) {
   return input.st_size;
 }
 
-input_file::input_file(const std::string& path, const input_options& options, bool may_map)
+input_file::input_file(const std::string& path, const input_options& options, bool may_map,
+                       bool is_exact)
     : file(open_input(path)) {
   const auto state = file.state();
   const bool is_at_start = may_map && state && ::lseek(file.number(), 0, SEEK_CUR) == 0;
@@ -85,7 +90,7 @@ input_file::input_file(const std::string& path, const input_options& options, bo
       return;
     }
   }
-  text = open_text(byte_stream(std::make_unique<file_source>(file, bytes_read)), options);
+  text = open_text(byte_stream(std::make_unique<file_source>(*this, is_exact)), options);
 }
 
 }  // namespace maybeset::cli

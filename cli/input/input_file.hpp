@@ -20,14 +20,16 @@ std::optional<std::uint64_t> inspect_input(const std::string& path);
 
 /// The text of one file, or of standard input for "-".
 struct input_file {
-  input_file(const std::string& path, const input_options& options, bool may_map);
+  /// If it `is_exact`, `watch` remembers all that is read; mapped text is for the caller to give
+  /// it.
+  input_file(const std::string& path, const input_options& options, bool may_map, bool is_exact);
 
   descriptor file;
   file_watch watch{file};
   /// Of the file itself, not of what it decompresses to. It stays 0 for mapped text.
   std::atomic<std::uint64_t> bytes_read = 0;
   /// Set if the file is plain text that can be mapped; `text` is then in memory.
-  std::shared_ptr<const void> mapping;
+  std::shared_ptr<const char> mapping;
   byte_stream text{std::string_view()};
 };
 

@@ -66,7 +66,7 @@ void input_files::naming_faults(std::size_t index, Work work) const {
 
 input_files::source input_files::open(std::size_t index) const {
   const bool may_map = purpose_ != use::before_saving && (!keeps_ || index < most_mapped_files());
-  auto file = std::make_unique<input_file>(paths_[index], options_, may_map);
+  auto file = std::make_unique<input_file>(paths_[index], options_, may_map, is_exact());
   source input{read_preamble(file->text, options_), std::move(file)};
   if (input.file->mapping) input.records = input.file->text.pending();
   return input;
@@ -94,7 +94,7 @@ void input_files::scan(std::string_view label, const scan_steps& steps,
   if (copy_ && !has_scanned_) copied_ = copy_->map();
   has_scanned_ = true;
   if (!keeps_) return;
-  require_same_text();
+  require_same_text(file_watch::effort::full);
   size_ = 0;
   for (const source& kept : kept_) *size_ += records_of(kept).size();
 }
@@ -125,16 +125,17 @@ void input_files::scan_one(std::size_t index, source& input, const scan_steps& s
                    spaced_keys += batch.spaced_keys;
                    progress.update(bytes_, keys_);
                  }};
-  const bool is_exact = purpose_ == use::exact || purpose_ == use::exact_keys;
-  if (is_exact && is_mapped && !has_scanned_) {
-    own.before_parsing = [&](record_batch& batch) { file->watch.remember(batch.text); };
+  if (is_exact() && is_mapped && !has_scanned_) {
+    own.before_parsing = [&](record_batch& batch) {
+      file->watch.remember(batch.text.data() - file->mapping.get(), batch.text);
+    };
   }
   record_reader reader(is_mapped ? byte_stream(records_of(input)) : std::move(file->text),
                        input.above);
   cli::scan(reader, threads_, own);
   if (has_scanned_) return;
 
-  is_exact && !is_mapped ? file->watch.require_unwritten() : file->watch.require_same_text();
+  file->watch.require_same(file_watch::effort::full);
   if (copies) {
     input.copy_end = copy_->size();
     input.file.reset();
@@ -149,9 +150,9 @@ void input_files::scan_one(std::size_t index, source& input, const scan_steps& s
   note_count(path, "records with an empty key, which is never inserted or matched", empty_keys);
 }
 
-void input_files::require_same_text() {
+void input_files::require_same_text(file_watch::effort how) {
   for (std::size_t i = 0; i < kept_.size(); ++i) {
-    if (kept_[i].file) naming_faults(i, [&] { kept_[i].file->watch.require_same_text(); });
+    if (kept_[i].file) naming_faults(i, [&] { kept_[i].file->watch.require_same(how); });
   }
 }
 

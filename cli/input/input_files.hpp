@@ -51,10 +51,10 @@ class input_files {
 
   /// For a step that is about to print some of its batch's text.
   void require_not_rewritten() const {
-    if (current_ != nullptr) current_->watch.require_not_rewritten();
+    if (current_ != nullptr) current_->watch.require_same(file_watch::effort::ends);
   }
   /// Throws if kept text has changed. Each scan ends with this.
-  void require_same_text();
+  void require_same_text(file_watch::effort how);
   /// All the first file's records, once it is kept and scanned.
   std::string_view first_records() const { return records_of(kept_.front()); }
 
@@ -69,6 +69,7 @@ class input_files {
 
   template <class Work>
   void naming_faults(std::size_t index, Work work) const;
+  bool is_exact() const { return purpose_ == use::exact || purpose_ == use::exact_keys; }
   source open(std::size_t index) const;
   std::string_view records_of(const source& kept) const;
   void scan_one(std::size_t index, source& input, const scan_steps& steps, progress_bar& progress);
@@ -86,7 +87,7 @@ class input_files {
   std::vector<source> kept_;
   std::optional<temporary_file> copy_;
   shared_text copied_;
-  const input_file* current_ = nullptr;
+  input_file* current_ = nullptr;
   std::uint64_t bytes_ = 0;  // So far in this scan.
   std::uint64_t keys_ = 0;
 };

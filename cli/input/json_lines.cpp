@@ -120,8 +120,10 @@ class key_finder {
         json::field& field = each.value_unsafe();
         if (!has_name(field, path_[depth])) continue;
         if (std::exchange(is_found, true)) {
-          refuse(fmt::format("the field {} stands twice, and readers disagree on which counts",
-                             in_quotes(path_[depth])));
+          refuse(
+              fmt::format("the field {} stands twice, and readers disagree on which counts; `jq -c "
+                          ".` keeps the last",
+                          in_quotes(path_[depth])));
         }
         search(field.value(), depth + 1);
       }

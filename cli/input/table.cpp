@@ -78,8 +78,8 @@ class table final : public record_format {
       is_unusual |= doubtful.pass(shape.end) || shape.has_stray_quote ||
                     (shape.columns < usual_columns && syntax_.delimiter != terminator()) ||
                     (shape.spans_lines && doubts_quotes);
-      if (is_unusual && !is_blank(row)) [[unlikely]]
-        require_one_reading(row, layout_, options());
+      if (is_unusual) [[unlikely]]
+        examine(batch.text.substr(0, begin), row, shape.columns);
       take_key(key, row, shape.columns, batch);
       key = {};
       is_unusual = false;
@@ -90,6 +90,18 @@ class table final : public record_format {
   }
 
  private:
+  [[gnu::noinline]] void examine(std::string_view before, std::string_view row,
+                                 std::size_t columns) const {
+    if (is_blank(row)) return;
+    // A short row after a backslash is likely the rest of the row before.
+    const std::string_view last = before.substr(0, before.find_last_not_of("\r\n") + 1);
+    if (columns < layout_.width && !options().escapes &&
+        (last.ends_with('\\') || last.ends_with("\\\""))) {
+      refuse_backslashes(row);
+    }
+    require_one_reading(row, layout_, options());
+  }
+
   std::size_t end_of_rows(std::string_view text) const {
     std::size_t end = 0;
     walk_table(
@@ -148,8 +160,7 @@ class table final : public record_format {
     const auto is_filler = [&](char c) {
       return is_space(c) || c == syntax_.delimiter || c == terminator();
     };
-    while (row.starts_with(utf8_mark)) row.remove_prefix(utf8_mark.size());
-    return std::ranges::all_of(row, is_filler);
+    return std::ranges::all_of(without_marks(row), is_filler);
   }
 
   [[gnu::noinline]] void count_keyless(std::string_view row, std::size_t columns,

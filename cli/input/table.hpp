@@ -38,6 +38,10 @@ std::string doubtful_bytes(const table_layout& layout, const input_options& opti
 std::unique_ptr<record_format> table_format(const table_layout& layout,
                                             const input_options& options);
 
+/// Whether the name stands in one of several cells, under any separator.
+bool is_like_header(std::string_view row, std::string_view name);
+
+[[noreturn]] void refuse_backslashes(std::string_view row);
 [[noreturn]] void refuse_separators(std::string_view row, char one, char other);
 
 }  // namespace maybeset::cli

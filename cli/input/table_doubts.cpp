@@ -78,28 +78,36 @@ reading with_one_meaning_of_backslashes(std::string_view row, const reading& pla
   const bool shows_escapes = !plain.malformed.empty() && row.find("\\\"") != npos;
   if (escaped.is_sound() && keeps_key && !(shows_escapes && has(key, '\\'))) return escaped;
   if (!escaped.is_sound() && !escaped.continues && !shows_escapes) return plain;
-  refuse(row,
-         "may have backslash escapes, as MySQL writes them; add --escape, or --no-escape if "
-         "backslashes are ordinary text");
+  refuse_backslashes(row);
 }
 
 /// Files with a separator other than CSV's two seldom quote, so a quote there may be just that.
 bool may_be_several_rows(std::string_view row, const table_layout& layout) {
   const auto [delimiter, terminator] = std::pair(layout.syntax.delimiter, layout.syntax.terminator);
   if (delimiter == ',' || delimiter == ';' || delimiter == terminator) return false;
-  const bool ends_with_cr = row.ends_with("\r\n");
-  if (row.ends_with(terminator)) row.remove_suffix(1);
-  const std::string_view first = row.substr(0, row.find(terminator));
-  const std::string_view last = row.substr(row.rfind(terminator) + 1);
-  const auto cells = [&, delimiter = delimiter](std::string_view line) {
+  const auto cells = [delimiter = delimiter](std::string_view line) {
     return static_cast<std::size_t>(std::ranges::count(line, delimiter)) + 1;
   };
-  // A stack trace's lines start with a tab.
-  return cells(first) == cells(last) && cells(first) >= layout.width &&
-         !last.starts_with(delimiter) && (!ends_with_cr || first.ends_with('\r'));
+  const std::string_view first = row.substr(0, row.find(terminator));
+  const std::size_t width = layout.width != 0 ? layout.width : cells(first);
+  // Bars are common in quoted text, and CSV's writers end a line in quotes without a CR.
+  const bool has_quoted_bar = delimiter == '|' && first.rfind('|') > first.rfind('"');
+  if (cells(first) != width || has_quoted_bar || row.ends_with("\r\n") != first.ends_with('\r'))
+    return false;
+
+  bool has_whole_row = false;
+  std::string_view line = first;
+  for (row.remove_prefix(line.size() + 1); !row.empty();
+       row.remove_prefix(std::min(row.size(), line.size() + 1))) {
+    line = row.substr(0, row.find(terminator));
+    has_whole_row |=
+        cells(line) == width && !line.starts_with(delimiter);  // As a stack trace's do.
+  }
+  return has_whole_row && cells(line) <= width;
 }
 
-/// Whether the name stands in one of several cells, under any separator.
+}  // namespace
+
 bool is_like_header(std::string_view row, std::string_view name) {
   constexpr std::string_view filler = "\t,;|\" \r\n";
   const auto is_edge = [](std::string_view side, std::size_t at) {
@@ -116,8 +124,6 @@ bool is_like_header(std::string_view row, std::string_view name) {
   }
   return false;
 }
-
-}  // namespace
 
 std::string doubtful_bytes(const table_layout& layout, const input_options& options) {
   std::string bytes;
@@ -158,17 +164,24 @@ void require_one_reading(std::string_view row, const table_layout& layout,
            "--quotes");
   }
   if (fields.is_too_wide && !options.lenient) {
-    throw bad_record(row.data(),
-                     fmt::format("the row has more fields than the header's {}, so its key may be "
-                                 "in the wrong place; quote the fields that hold a {}, or add "
-                                 "--lenient, or --header-line if the header is further down",
-                                 layout.width, in_quotes({&syntax.delimiter, 1})));
+    throw bad_record(
+        row.data(),
+        fmt::format("the row has more fields than the header's {}, so its key may be in the wrong "
+                    "place; quote the fields that hold a {}, or add --header-line if the header is "
+                    "further down, or --lenient if the extra fields come last",
+                    layout.width, in_quotes({&syntax.delimiter, 1})));
   }
   const bool has_spaced_key = !fields.key.quoted && trim(fields.key.text) != fields.key.text;
   if (layout.width == 0 && !options.trim && fields.is_spaced &&
       (has_spaced_key || (fields.has_quote_after_space && syntax.quotes))) {
     refuse(row, "has spaces that may be padding or part of a value; add --trim or --no-trim");
   }
+}
+
+void refuse_backslashes(std::string_view row) {
+  refuse(row,
+         "may have backslash escapes, as MySQL writes them; add --escape, or --no-escape if "
+         "backslashes are ordinary text");
 }
 
 void refuse_separators(std::string_view row, char one, char other) {

@@ -34,10 +34,6 @@ class layout_finder {
     auto row = start_.next(start_.begin_of_line(options_.header_line.value_or(1)));
     for (; row; row = start_.next(row->end)) {
       if (row->follows_empty_row) last_gap_ = row->begin;
-      if (start_.text_of(*row).starts_with("\"\"") && readings(*row, {}).front().filled == 0) {
-        last_gap_ = row->end;
-        continue;
-      }
       if (options_.header_line ? !readings(*row).empty() : is_header(*row)) {
         require_titles_above(*row);
         return layout_of(row, true);
@@ -48,7 +44,9 @@ class layout_finder {
         break;
     }
     if (!above_.empty()) refuse_column("");
-    return layout_of({}, false);
+    return {.syntax = start_.syntax_for(start_.terminator()),
+            .header_begin = start_.end(),
+            .rows_begin = start_.end()};
   }
 
  private:
@@ -65,7 +63,8 @@ class layout_finder {
   }
   std::vector<row_cells> readings(const row_outline& row) const { return readings(row, name_); }
 
-  /// A title fills fewer cells than the header, or is a sentence that is set off from it.
+  /// A title fills fewer cells than the header, or is set off from it and reads as a sentence or a
+  /// figure.
   bool is_title(const row_outline& row, bool is_set_off, const row_outline& header) const {
     if (start_.text_of(row).starts_with("##")) return true;
     const char chosen = readings(header).front().separator;
@@ -73,8 +72,9 @@ class layout_finder {
       const row_cells upper = start_.divide(row, separator);
       const row_cells lower = start_.divide(header, separator);
       if (separator != chosen && (lower.count == 1 || upper.is_spaced)) return true;
+      const bool is_sentence = upper.is_spaced && (lower.count == 1 || !lower.is_spaced);
       return upper.filled < lower.filled ||
-             (is_set_off && upper.is_spaced && (lower.count == 1 || !lower.is_spaced));
+             (is_set_off && (is_sentence || (upper.has_number && !lower.has_number)));
     });
   }
 
@@ -88,7 +88,7 @@ class layout_finder {
     if (!next) return true;
     const bool is_set_off = row.is_comment || next->follows_empty_row;
     if (is_lone && is_set_off && readings(*next, {}).front().filled > 1) return false;
-    if (!name_.empty() && !is_lone && !is_set_off) return true;
+    if (!name_.empty() && !is_set_off && ways.front().count > 1) return true;
     return readings(*next).empty() || !is_title(row, is_set_off, *next);
   }
 
@@ -98,7 +98,7 @@ class layout_finder {
       const bool is_set_off = row.is_comment || row.begin < last_gap_;
       if (!is_title(row, is_set_off, header)) {
         if (!name_.empty()) refuse_column("a later row holds that name; ");
-      } else if (!name_.empty() || row.is_comment ||
+      } else if (!name_.empty() ||
                  !may_head(start_.divide(row, lower.separator), is_set_off, lower)) {
         continue;
       }
@@ -111,7 +111,7 @@ class layout_finder {
   /// With no name to go by, a title might also be a header that leaves columns unnamed.
   bool may_head(const row_cells& upper, bool is_set_off, const row_cells& lower) const {
     if (lower.filled < 2) return true;
-    if (is_set_off) return upper.count == lower.count && upper.filled > 1 && !upper.is_spaced;
+    if (is_set_off) return upper.count == lower.count && upper.filled > 1;
     return upper.reach >= number_ || upper.filled + 1 == lower.count;
   }
 

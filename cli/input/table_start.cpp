@@ -99,9 +99,10 @@ std::size_t table_start::begin_of_line(std::uint64_t number) {
 std::optional<row_outline> table_start::next(std::size_t begin, extent wanted) {
   for (auto row = read(begin, wanted); row; row = read(row->end, wanted)) {
     row->follows_empty_row = row->begin != begin;
-    // Alone on its line, "" is how Python writes an empty value.
-    const std::string filler = std::string(" \t\r\n") + terminator() + row->separators +
-                               (row->separators.empty() ? "" : "\"");
+    // Alone on its line, "" is how Python writes an empty value, so there it is no gap.
+    const bool takes_quotes = wanted == extent::row || !row->separators.empty();
+    const std::string filler =
+        std::string(" \t\r\n") + terminator() + row->separators + (takes_quotes ? "\"" : "");
     const auto is_filler = [&](char c) { return has(filler, c); };
     if (!std::ranges::all_of(text_of(*row), is_filler)) return row;
   }
@@ -144,6 +145,7 @@ row_cells table_start::divide(const row_outline& row, char separator, std::strin
     if (cell.empty()) return;
     cells.filled += cells.filled == 0 && column != 0 ? 2 : 1;
     cells.reach = cells.count;
+    cells.has_number |= cell.front() >= '0' && cell.front() <= '9';
 
     // As in "#CHROM" and "# id".
     const std::string_view bare =

@@ -27,10 +27,11 @@ struct row_outline {
 struct row_cells {
   char separator = 0;
   std::size_t count = 0;
-  std::size_t filled = 0;  // An empty first cell counts too: pandas gives its index no name.
-  std::size_t reach = 0;   // Up to the last one that is filled.
-  bool is_spaced = true;   // A space follows each separator, as in a sentence.
-  bool is_padded = false;  // Some cell has a space at either end.
+  std::size_t filled = 0;   // An empty first cell counts too: pandas gives its index no name.
+  std::size_t reach = 0;    // Up to the last one that is filled.
+  bool is_spaced = true;    // A space follows each separator, as in a sentence.
+  bool is_padded = false;   // Some cell has a space at either end.
+  bool has_number = false;  // Some cell starts with a digit.
   std::vector<std::string> names = {};  // The first few.
   /// The first two that have the wanted name or, if none has, that name in another case.
   std::vector<std::size_t> named = {};
@@ -46,6 +47,8 @@ class table_start {
 
   /// Where the table starts.
   std::size_t begin() const { return begin_; }
+  /// The end of what has been read.
+  std::size_t end() const { return text_.pending().size(); }
   std::size_t begin_of_line(std::uint64_t number);
   /// The first row from `begin` on that is not empty, or just its first line.
   std::optional<row_outline> next(std::size_t begin, extent wanted = extent::row);

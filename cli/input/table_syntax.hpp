@@ -93,9 +93,7 @@ std::size_t walk_table(std::string_view text, const table_syntax syntax, bool is
     closed = npos;
     doubled = 0;
   };
-  const auto skip_marks = [&] {
-    while (text.substr(begin).starts_with(utf8_mark)) [[unlikely]] begin += utf8_mark.size();
-  };
+  const auto skip_marks = [&] { begin = text.size() - without_marks(text.substr(begin)).size(); };
   const auto end_row = [&](std::size_t stop, std::size_t next) {
     while (stop != begin && text[stop - 1] == '\r') --stop;
     end_field(stop, next);

@@ -28,8 +28,12 @@ def edit(path):
 
 
 def edit_and_append(path):
-    edit(path)
+    overwrite(path, min(10_000, os.path.getsize(path) - 3), b"x")
     append(path)
+
+
+def write_a_longer_one(path):
+    overwrite(path, 0, b"other\n" * os.path.getsize(path))
 
 
 def edit_and_restore_times(path):
@@ -62,6 +66,7 @@ def rename(path):
 HARMFUL = [
     edit,
     edit_and_append,
+    write_a_longer_one,
     edit_and_restore_times,
     edit_through_a_map,
     cut_a_little,
@@ -79,19 +84,27 @@ def run_during(change, *command):
 
 
 @pytest.mark.parametrize("change", HARMFUL + HARMLESS)
-@pytest.mark.parametrize("command", ["dedup text", "dedup text small", "match -v small text"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "dedup text",
+        "dedup text small",
+        "match -v small text",
+        "match -v small text --encoding latin1",
+    ],
+)
 def test_an_exact_answer_is_exact_or_an_error(command, change):
     write("small", "other\n")
     write("text", TEXT)
     status, printed = run_during(change, *command.split())
     assert b"\0" not in printed
     if change in HARMLESS:
-        assert (status, printed.removesuffix(b"other\n")) == (0, TEXT)
+        assert (status, printed.removesuffix(b"other\n").removesuffix(b"appended\n")) == (0, TEXT)
     else:
         assert status == 2
 
 
-@pytest.mark.parametrize("change", [edit, cut_a_little, cut_to_nothing])
+@pytest.mark.parametrize("change", [edit, write_a_longer_one, cut_a_little, cut_to_nothing])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_single_pass_notices_too(change, encoding):
     run("build", "-o", "f")

@@ -94,6 +94,22 @@ def test_lines_written_before_the_input_was_cut_are_remembered():
     assert output(*STATE, stdin=urls(100_000)) == urls(100_000 - count, count)
 
 
+def test_an_output_that_fills_its_disk_ends_with_a_whole_line():
+    command = [*STATE, "-n", 30_000, write("text", urls(30_000))]
+    with open("out", "ab") as out:
+        run(*command, stdout=out, status=2, preexec_fn=limit(resource.RLIMIT_FSIZE, 500_000))
+        run(*command, stdout=out)
+    assert Path("out").read_bytes() == urls(30_000)
+
+
+def test_a_pipe_that_others_keep_from_emptying_does_not_hold_it_for_ever():
+    reading, writing = os.pipe()
+    os.write(writing, b"other\n")
+    run(*STATE, stdin=b"a\n", stdout=writing)
+    assert os.read(reading, 100) == b"other\na\n"
+    assert output(*STATE, stdin=b"a\n") == b"a\n"
+
+
 def test_no_line_passes_that_the_disk_has_no_room_to_remember():
     small_disk = {"preexec_fn": limit(resource.RLIMIT_FSIZE, 1_500_000)}
     first = run(*STATE, "-n", 1000, write("text", urls(500_000)), status=2, **small_disk)
