@@ -45,9 +45,15 @@ class fixed_filter : public core::typed_filter<fixed_filter<Key, Hash>, core::fi
   /// A writable copy in memory of its own.
   fixed_filter copy() const { return fixed_filter(this->core_); }
 
-  /// These two throw if `other` is in a buffer, which the copy would leave unnoticed.
+  /// A copy would leave a buffer unnoticed, so these throw if either filter is in one.
   fixed_filter(const fixed_filter& other) : base(other.unless_in_buffer()) {}
-  fixed_filter& operator=(const fixed_filter& other) { return *this = fixed_filter(other); }
+  fixed_filter& operator=(const fixed_filter& other) {
+    unless_in_buffer();
+    return *this = fixed_filter(other);
+  }
+  fixed_filter(const in_buffer&) = delete;
+  fixed_filter(in_buffer&& other) noexcept
+      : fixed_filter(static_cast<fixed_filter&&>(other)) {}  // NOLINT(google-explicit-constructor)
   fixed_filter(fixed_filter&&) noexcept = default;
   fixed_filter& operator=(fixed_filter&&) noexcept = default;
   ~fixed_filter() = default;

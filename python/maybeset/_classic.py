@@ -90,16 +90,16 @@ class FunctionFilter(ClassicFilter):
         return (operator.index(function(key)) % bits for function in self._functions)
 
     def positions(self, key: Any) -> list[int]:
-        return [] if key is None else list(self._probes(key))
+        return [] if _is_null(key) else list(self._probes(key))
 
     def __contains__(self, key: Any, /) -> bool:
-        return key is not None and all(map(self._bit, self._probes(key)))
+        return not _is_null(key) and all(map(self._bit, self._probes(key)))
 
     def add(self, key: Any, /) -> None:
         self.try_add(key)
 
     def try_add(self, key: Any, /) -> bool:
-        return key is None or self._set_bits(self.positions(key))
+        return _is_null(key) or self._set_bits(self.positions(key))
 
     def _update(self, keys: Any, threads: int) -> int:
         return len(bytearray(map(self.try_add, _objects(keys))))
@@ -131,12 +131,18 @@ class FunctionFilter(ClassicFilter):
         return self._has_same_functions(other) and super()._equals(other)
 
 
+def _is_null(key: object) -> bool:
+    return key is None or type(key).__name__ in ("NAType", "NaTType")
+
+
 def _objects(keys: Any) -> Iterable[Any]:
     """The rows as Python objects, so that the functions see what `add` would give them."""
     if isinstance(keys, str | bytes):
         raise TypeError("expected many keys, not one. Use add(key) or `key in f`")
     rows: Iterable[Any] = keys
     if isinstance(keys, np.ndarray):
+        if keys.dtype.kind == "S":  # Reading them refuses items that have lost their last bytes.
+            ClassicFilter.of_shape(1, 1).contains_many(keys)
         rows = keys.tolist()
     elif hasattr(keys, "to_pylist"):
         rows = keys.to_pylist()

@@ -75,7 +75,7 @@ def _from_pandas(keys: Any) -> tuple[Any, Answers | None]:
     else:
         column = column[present]
     # Another library's dtype may give NumPy its storage, and not the values that a user sees.
-    is_known = type(values.dtype).__module__.startswith(("numpy", "pandas."))
+    is_known = type(values.dtype).__module__.partition(".")[0] in ("numpy", "pandas")
     return column.to_numpy() if is_known else list(column), present
 
 
@@ -97,9 +97,9 @@ def answers_for(keys: Keys, ask: Ask) -> Answers:
 
 def answers_for_change(keys: Keys, change: Ask, *, for_null: bool) -> Answers:
     """The same for a call that changes the filter, whose answers cannot be asked for again."""
-    values, present = readable(keys)
-    answers = bytearray()
+    answers, present = bytearray(), None
     try:
+        values, present = readable(keys)
         change(values, answers)
         if values is keys:
             return np.frombuffer(answers, np.bool_)

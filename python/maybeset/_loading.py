@@ -83,8 +83,12 @@ def updating(
     """Load a filter, and save it when the block ends, while other writers of the file wait.
 
     If the block raises, the file stays as it was. If the file is missing or empty, the block gets
-    a copy of `default`. `key_type` and `error_rate` are as for `load`.
+    a copy of `default`. `key_type` and `error_rate` are as for `load`; where another system's
+    format records neither, they are those of `default` unless given.
     """
+    if isinstance(default, ForeignFilter) and default.format != "dcso":
+        key_type = key_type or default._opening.key_type
+        error_rate = error_rate or default._opening.error_rate or None
     with contextlib.closing(_core.FileLock(os.fsdecode(path))) as lock:
         if default is not None and _is_missing_or_empty(path):
             filter_ = default.copy()

@@ -11,7 +11,10 @@ from maybeset._arguments import KeyType, key_type_name, number
 
 
 class Opening(NamedTuple):
-    """What the file itself does not say. Empty and 0 leave the choice to the file."""
+    """What the file itself does not say. Empty and 0 leave the choice to the file.
+
+    Pickles store the fields in this order.
+    """
 
     key_type: str = ""
     parquet_column: str = ""

@@ -46,8 +46,6 @@ void saying_how_many(const shared_filter& filter, Added added, Add add) {
   }
 }
 
-std::size_t none_added() { return 0; }
-
 /// A filter that fills up takes keys in order, and the one that it refuses is absent.
 std::size_t keys_before_refusal(const any_filter& filter, const key_batch& keys) {
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -58,24 +56,14 @@ std::size_t keys_before_refusal(const any_filter& filter, const key_batch& keys)
   return keys.size();
 }
 
-/// Every insert counts, so a retry after a partial one would count some keys twice.
-std::size_t insert_or_take_back(shared_filter& filter, nb::handle keys) {
-  std::vector<key_slice> added;
-  try {
-    return for_each_slice(keys, [&](key_slice&& slice) {
-      key_slice kept = held(std::move(slice));
-      run(filter, intent::write, kept.keys, [&](any_filter& target) {
-        saying_how_many(filter, none_added, [&] { target.insert(kept.keys, {}); });
-      });
-      added.push_back(std::move(kept));
-    });
-  } catch (const std::exception&) {
-    for (const key_slice& slice : added) {
-      run(filter, intent::write, slice.keys,
-          [&](any_filter& target) { dynamic_cast<core::counting&>(target).erase(slice.keys); });
-    }
-    throw;
-  }
+/// For a filter that can fill up, and that takes back just the one call that it refuses.
+template <class Add>
+std::size_t in_one_call(const shared_filter& filter, nb::handle keys, Add add) {
+  const std::vector<key_slice> slices = read_whole(keys);
+  const key_slice all = slices.size() == 1 ? slices[0] : joined(slices);
+  saying_how_many(
+      filter, [] { return 0; }, [&] { add(all); });
+  return all.rows();
 }
 
 /// Moves the keys' answers, which lie at the front, to their rows.
@@ -142,7 +130,13 @@ struct questioner {
 }  // namespace
 
 std::size_t insert_all(shared_filter& filter, nb::handle keys, unsigned thread_limit) {
-  if (filter.is_counting()) return insert_or_take_back(filter, keys);
+  if (filter.is_counting()) {
+    // Every insert counts, so a retry after a partial one would count some keys twice.
+    return in_one_call(filter, keys, [&](const key_slice& all) {
+      run(filter, intent::write, all.keys,
+          [&](any_filter& target) { target.insert(all.keys, {}); });
+    });
+  }
   std::size_t added = 0;
   return for_each_slice(keys, [&](const key_slice& slice) {
     run(filter, intent::write, slice.keys, [&](any_filter& target) {
@@ -177,10 +171,7 @@ void try_insert_all(shared_filter& filter, nb::handle keys, nb::bytearray answer
     add.may_stop_midway = true;  // If there is no memory to grow.
     return add.all_or_none(keys);
   }
-  // These can fill up, and what they can take back is one call.
-  const std::vector<key_slice> slices = read_whole(keys);
-  saying_how_many(filter, none_added,
-                  [&] { add(slices.size() == 1 ? slices[0] : joined(slices)); });
+  in_one_call(filter, keys, add);
 }
 
 void erase_all(shared_filter& filter, nb::handle keys, nb::bytearray answers) {

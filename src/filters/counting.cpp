@@ -130,21 +130,44 @@ void counting::remove(const hash_span& keys, bool* erased) {
   header_.state -= std::min(header_.state, gone);
 }
 
+/// The words that these keys touch, or all of them if those are fewer.
+counting::saved_words counting::save_words(const key_batch& keys) {
+  const counter_planes planes = writable_planes();
+  const layer_shape& shape = present_.shape();
+  saved_words saved;
+  const auto save = [&](std::uint64_t word, std::uint64_t /*bit*/) {
+    saved.emplace_back(word, planes.load(word));
+    return true;
+  };
+  saved.reserve(std::min<std::uint64_t>(keys.size(), shape.blocks) * shape.sections *
+                shape.block_words);
+  if (keys.size() >= shape.blocks) {
+    for (std::uint64_t word = 0; word < shape.size_in_bytes() / 8; ++word) save(word, 0);
+    return saved;
+  }
+  for_each_chunk(keys, hasher(), {}, [&](const hash_span& hashes, std::size_t) {
+    for (std::size_t i = 0; i < hashes.size; ++i) for_each_bit(shape, hashes[i], save);
+  });
+  return saved;
+}
+
 void counting::add_or_take_back(const key_batch& keys, bool* is_new) {
   hasher().adopt(keys.kind());
-  std::size_t added = 0;
-  try {
-    for_each_chunk(keys, hasher(), {.accepts_unmixed = true},
-                   [&](const hash_span& hashes, std::size_t first) {
-                     added += add(hashes, is_new != nullptr ? is_new + first : nullptr);
-                     if (added != first + hashes.size) refuse();
-                   });
-  } catch (const error&) {
-    // Only inserted keys may be erased, so the caller must know which those are: none. Out here,
-    // the two passes do not have their chunks on the stack together.
-    erase(keys.slice(0, added));
-    throw;
-  }
+  if (blind_room_ == 0 && !gauge_) find_room();
+  // Erasing the keys again would not free a counter that they made stick.
+  const bool surely_fits = keys.size() <= std::max(blind_room_, unused_capacity());
+  const saved_words before = surely_fits ? saved_words() : save_words(keys);
+  const std::uint64_t held_before = header_.state;
+  for_each_chunk(keys, hasher(), {.accepts_unmixed = true},
+                 [&](const hash_span& hashes, std::size_t first) {
+                   if (add(hashes, is_new != nullptr ? is_new + first : nullptr) == hashes.size)
+                     return;
+                   const counter_planes planes = writable_planes();
+                   for (const auto& [word, counters] : before) planes.store(word, counters);
+                   header_.state = held_before;
+                   forget_room();
+                   refuse();
+                 });
 }
 
 void counting::insert_one(key_hash key) { try_insert_one(key); }

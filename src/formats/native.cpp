@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/number_text.hpp"
 #include "maybeset/core/classic.hpp"
 #include "maybeset/core/counting.hpp"
 #include "maybeset/core/fixed.hpp"
@@ -54,9 +53,9 @@ std::unique_ptr<any_filter> open_native(const shared_bytes& file, std::string_vi
   auto filter = filter_of(core::read_stored(file, mode, origin));
   settle_key_type(filter->hasher(), options.key_type);
   if (options.error_rate != 0 && options.error_rate != filter->header().error_rate) {
-    throw error(error_code::invalid_argument, in_quotes(origin) + " was made for a rate of " +
-                                                  core::rate_text(filter->header().error_rate) +
-                                                  "; for another, build it again");
+    throw error(error_code::invalid_argument,
+                in_quotes(origin) +
+                    " takes no rate but the one that it was made for; for another, build it again");
   }
   return filter;
 }

@@ -247,6 +247,8 @@ TEST(FixedFilter, LeavesABufferOnlyByAnExplicitCopy) {
   const auto refused = fails_with(error_code::invalid_argument, "call copy()");
   EXPECT_THAT([&] { return fixed(moved); }, refused);
   EXPECT_THAT([&] { own = moved; }, refused);
+  EXPECT_THAT([&] { moved = own; }, refused);
+  EXPECT_FALSE((std::is_constructible_v<fixed, decltype(reader)&>));
   EXPECT_TRUE(own.may_contain(2));
 }
 

@@ -15,6 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from maybeset import BloomFilter, ClassicFilter, CountingFilter
+from maybeset._keys import readable
 
 IDS = [uuid.UUID(int=i << 100) for i in range(3)]
 UUIDS = pa.array([key.bytes for key in IDS], pa.uuid())
@@ -173,3 +174,9 @@ def test_a_null_is_never_seen(filter_type, box):
         assert f.try_add_many(box(rows)).tolist() == [True, True, True, False, True, True]
         assert f.try_add(None)
         assert f.contains_many(box(rows)).tolist() == [row is not None for row in rows]
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "Sparse[int64]", "string[python]"])
+def test_pandas_own_types_are_read_as_arrays(dtype):
+    values, _ = readable(pd.Series([1, 2]).astype(dtype))
+    assert isinstance(values, np.ndarray)

@@ -1,5 +1,6 @@
 """A failed batch leaves nothing that makes a retry wrong."""
 
+import contextlib
 import re
 
 import numpy as np
@@ -165,3 +166,31 @@ def test_a_lack_of_memory_carries_the_answers_too(run_python):
         print(len(done) >= 4e6, done.all(), f.try_add_many(keys[len(done) :]).all())
     """
     assert run_python(code) == "True True True"
+
+
+@pytest.mark.parametrize("call", ["update", "try_add_many"])
+@pytest.mark.parametrize("held", [0, 90_000])
+def test_a_failed_batch_leaves_no_counter_stuck(call, held):
+    f = CountingFilter(100_000, key_type=str)
+    f.update(map(str, range(held)))
+    with contextlib.suppress(FilterFullError):
+        for first in range(held, 2 * held, 100):
+            f.update(map(str, range(first, first + 100)))
+    before = f.to_bytes()
+    for rest in [[1.5], [f"more {i}" for i in range(500 if held else 200_000)]]:
+        with pytest.raises((TypeError, FilterFullError)):
+            getattr(f, call)(["hot"] * 20 + rest)
+        assert f.to_bytes() == before
+
+
+def test_a_failure_before_the_first_key_has_no_answers():
+    with pytest.raises(TypeError) as failure:
+        BloomFilter().try_add_many(pd.DataFrame({"a": [1]}))
+    assert len(failure.value.answers) == 0
+
+
+def test_a_filter_with_functions_treats_nulls_and_digests_as_others_do():
+    f = ClassicFilter.with_functions(1000, [hash])
+    assert f.try_add_many([pd.NA, pd.NA]).tolist() == [True, True]
+    with pytest.raises(ValueError, match="V2"):
+        f.contains_many(np.array([b"\xff\xff", b"\xff"]))

@@ -224,3 +224,13 @@ def test_a_pickled_parquet_column_holds_none_of_the_data(tmp_path):
 def test_the_tool_asks_for_the_empty_key(tool, tmp_path):
     maybeset.BloomFilter.from_keys([""]).save(tmp_path / "f")
     assert tool("check", "f", "-c", "-k", "") == ["1"]
+
+
+def test_updating_holds_a_file_to_the_rate_of_its_default(tmp_path):
+    default = ForeignFilter("parquet", 10_000, 1e-6, key_type=int)
+    with maybeset.updating(tmp_path / "f", default=default) as f:
+        f.update(range(10_000))
+    with maybeset.updating(tmp_path / "f", default=default) as f:
+        with pytest.raises(maybeset.FilterFullError):
+            f.update(range(90_000))
+        assert f.estimated_error_rate < 1.1e-6

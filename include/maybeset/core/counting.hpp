@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "maybeset/core/counter_layout.hpp"
 #include "maybeset/core/growing.hpp"
@@ -54,6 +56,8 @@ class counting final : public native_filter {
   void write(const byte_sink& sink) const override;
 
  private:
+  using saved_words = std::vector<std::pair<std::uint64_t, counter_word>>;
+
   counter_planes writable_planes();
   const counting& twin(const any_filter& other) const;
   template <class Combine>
@@ -66,6 +70,7 @@ class counting final : public native_filter {
   bool gauge_admits(key_hash key);
   std::size_t admit(key_hash first, std::size_t wanted);
   std::size_t add(const hash_span& keys, bool* is_new);
+  saved_words save_words(const key_batch& keys);
   void add_or_take_back(const key_batch& keys, bool* is_new);
   void remove(const hash_span& keys, bool* erased);
   [[noreturn]] void refuse() const;

@@ -85,9 +85,10 @@ std::string_view way_out_of(std::string_view format) {
 void require_no_extension(const schema& type) {
   const std::optional<std::string_view> name = extension_name(type);
   if (!name) return;
-  refuse("the extension type " + printable(*name),
-         "If the filter holds the stored bytes or numbers, cast the column to its storage type: "
-         "column.cast(column.type.storage_type). If it holds text, pass each value's str");
+  refuse(
+      "the extension type " + printable(*name),
+      "If the filter holds the stored bytes or numbers, cast the column to its storage type: "
+      "column.cast(column.type.storage_type) in pyarrow. If it holds text, pass each value's str");
 }
 
 }  // namespace
