@@ -69,7 +69,7 @@ void refuse_keys_like_input(std::string_view keys, const settings& given) {
   const bool is_settled = given.keys_are_lines || !given.keys_input.column.empty() ||
                           !given.keys_input.json_field.empty();
   if (is_settled || (input.column.empty() && !is_json)) return;
-  const std::string_view endings = input.terminator == '\0' ? std::string_view("", 1) : "\r\n";
+  const std::string endings = input.terminator == '\0' ? std::string(1, '\0') : "\r\n";
   if (!are_like_input(first_lines(keys, endings), input)) return;
   fail(
       "{} seems to have the {} {} too; add {} to take the keys from it, or --keys-lines if each "

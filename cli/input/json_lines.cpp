@@ -130,10 +130,10 @@ class key_finder {
     } else if (type == json::json_type::array) {
       std::size_t index = 0;
       for (auto each : checked(value.get_array())) {
-        json::value item = checked(std::move(each));
+        require(each.error());
         const bool is_wanted =
             options_.json_field[0] == '/' && std::to_string(index++) == path_[depth];
-        if (is_wanted) search(item, depth + 1);
+        if (is_wanted) search(each.value_unsafe(), depth + 1);
       }
     }
     return type == json::json_type::object || type == json::json_type::array;

@@ -90,20 +90,21 @@ bool may_be_several_rows(std::string_view row, const table_layout& layout) {
   };
   const std::string_view first = row.substr(0, row.find(terminator));
   const std::size_t width = layout.width != 0 ? layout.width : cells(first);
-  // Bars are common in quoted text, and CSV's writers end a line in quotes without a CR.
-  const bool has_quoted_bar = delimiter == '|' && first.rfind('|') > first.rfind('"');
-  if (cells(first) != width || has_quoted_bar || row.ends_with("\r\n") != first.ends_with('\r'))
-    return false;
+  // CSV's writers end a line in quotes without a CR.
+  if (cells(first) != width || row.ends_with("\r\n") != first.ends_with('\r')) return false;
 
-  bool has_whole_row = false;
+  std::size_t whole_rows = 0;
   std::string_view line = first;
-  for (row.remove_prefix(line.size() + 1); !row.empty();
-       row.remove_prefix(std::min(row.size(), line.size() + 1))) {
+  while (line.size() + 1 < row.size()) {
+    row.remove_prefix(line.size() + 1);
     line = row.substr(0, row.find(terminator));
-    has_whole_row |=
-        cells(line) == width && !line.starts_with(delimiter);  // As a stack trace's do.
+    // A stack trace's lines start with a tab.
+    whole_rows += cells(line) == width && !line.starts_with(delimiter) ? 1 : 0;
   }
-  return has_whole_row && cells(line) <= width;
+  // A small table in quotes has as many cells in its first line as in its last.
+  const bool is_even =
+      cells(first.substr(first.rfind('"') + 1)) == cells(line.substr(0, line.find('"')));
+  return cells(line) <= width && whole_rows > (is_even && cells(line) == width ? 1 : 0);
 }
 
 }  // namespace

@@ -65,13 +65,14 @@ class layout_finder {
 
   /// A title fills fewer cells than the header, or is set off from it and reads as a sentence or a
   /// figure.
-  bool is_title(const row_outline& row, bool is_set_off, const row_outline& header) const {
+  bool is_title(const row_outline& row, bool is_set_off, const row_outline& header,
+                const row_cells& names) const {
     if (start_.text_of(row).starts_with("##")) return true;
-    const char chosen = readings(header).front().separator;
-    return std::ranges::all_of(row.separators + chosen, [&](char separator) {
+    return std::ranges::all_of(row.separators + names.separator, [&](char separator) {
       const row_cells upper = start_.divide(row, separator);
-      const row_cells lower = start_.divide(header, separator);
-      if (separator != chosen && (lower.count == 1 || upper.is_spaced)) return true;
+      const bool is_other = separator != names.separator;
+      if (is_other && (upper.is_spaced || !has(header.separators, separator))) return true;
+      const row_cells lower = is_other ? start_.divide(header, separator) : names;
       const bool is_sentence = upper.is_spaced && (lower.count == 1 || !lower.is_spaced);
       return upper.filled < lower.filled ||
              (is_set_off && (is_sentence || (upper.has_number && !lower.has_number)));
@@ -89,14 +90,15 @@ class layout_finder {
     const bool is_set_off = row.is_comment || next->follows_empty_row;
     if (is_lone && is_set_off && readings(*next, {}).front().filled > 1) return false;
     if (!name_.empty() && !is_set_off && ways.front().count > 1) return true;
-    return readings(*next).empty() || !is_title(row, is_set_off, *next);
+    const auto below = readings(*next);
+    return below.empty() || !is_title(row, is_set_off, *next, below.front());
   }
 
   void require_titles_above(const row_outline& header) const {
     const row_cells lower = readings(header).front();
     for (const row_outline& row : above_) {
       const bool is_set_off = row.is_comment || row.begin < last_gap_;
-      if (!is_title(row, is_set_off, header)) {
+      if (!is_title(row, is_set_off, header, lower)) {
         if (!name_.empty()) refuse_column("a later row holds that name; ");
       } else if (!name_.empty() ||
                  !may_head(start_.divide(row, lower.separator), is_set_off, lower)) {

@@ -17,6 +17,7 @@ TEXTS = [
     "x,1\ny,2\nz,3",
     "one\ttwo\nthree\tfour",
     "red|green|blue",
+    "a|b\nc|d\ne|f",
     "id;key;note",
     "['a', 'b']",
     '{"a": [1, 2], "b": "c"}',
