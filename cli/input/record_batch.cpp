@@ -43,6 +43,12 @@ void record_batch::reset(std::string_view new_text) {
   hashed_.reset();
 }
 
+bool record_batch::is_after_backslash(std::size_t offset) const {
+  const std::string_view before = text.substr(0, offset);
+  const std::string_view last = before.substr(0, before.find_last_not_of("\r\n") + 1);
+  return last.empty() ? follows_backslash : last.ends_with('\\') || last.ends_with("\\\"");
+}
+
 bool record_batch::split_lines() {
   // Copies, which stay in registers where members would not.
   const std::string_view all = text;

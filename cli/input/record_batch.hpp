@@ -38,11 +38,12 @@ class record_batch {
 
   std::string_view text;
   char terminator = '\n';
-  std::size_t lines = 0;        // The terminators in the text, those inside quotes too.
-  std::size_t blank = 0;        // Records with nothing in them.
-  std::size_t empty_keys = 0;   // Records with something in them, but no key.
-  std::size_t spaced_keys = 0;  // Keys with a space at either end, which no option speaks of.
-  unsigned worker = 0;          // Which of scan()'s threads owns this batch.
+  std::size_t lines = 0;           // The terminators in the text, those inside quotes too.
+  std::size_t blank = 0;           // Records with nothing in them.
+  std::size_t empty_keys = 0;      // Records with something in them, but no key.
+  std::size_t spaced_keys = 0;     // Keys with a space at either end, which no option speaks of.
+  bool follows_backslash = false;  // What is_after_backslash(0) says.
+  unsigned worker = 0;             // Which of scan()'s threads owns this batch.
 
   std::size_t size() const { return size_; }
   std::span<const std::string_view> keys() const { return {keys_.data(), size_}; }
@@ -50,6 +51,9 @@ class record_batch {
   std::string_view record(std::size_t i) const {
     return text.substr(extents_[i].begin, extents_[i].end - extents_[i].begin);
   }
+  /// Whether the last line before this offset, in this batch or an earlier one, ends with a
+  /// backslash, or with one and a quote.
+  bool is_after_backslash(std::size_t offset) const;
   /// One for each key, for the command to fill in.
   std::span<bool> answers() { return {answers_.get(), size_}; }
   /// Calls `visit(index)` for each key whose answer is true. No branch depends on one answer: a

@@ -96,6 +96,8 @@ class scanner {
       finishing_.wait_for(number);
       if (failed_) throw abandoned{};
     }));
+    self.batch.follows_backslash = after_backslash_;
+    after_backslash_ = self.batch.is_after_backslash(self.batch.text.size());
   }
 
   void parse(record_batch& batch) const {
@@ -137,6 +139,7 @@ class scanner {
 
   turnstile reading_;
   bool exhausted_ = false;
+  bool after_backslash_ = false;
 
   turnstile finishing_;
   std::uint64_t lines_;

@@ -79,7 +79,7 @@ class table final : public record_format {
                     (shape.columns < usual_columns && syntax_.delimiter != terminator()) ||
                     (shape.spans_lines && doubts_quotes);
       if (is_unusual) [[unlikely]]
-        examine(batch.text.substr(0, begin), row, shape.columns);
+        examine(batch, row, shape.columns);
       take_key(key, row, shape.columns, batch);
       key = {};
       is_unusual = false;
@@ -90,13 +90,12 @@ class table final : public record_format {
   }
 
  private:
-  [[gnu::noinline]] void examine(std::string_view before, std::string_view row,
+  [[gnu::noinline]] void examine(const record_batch& batch, std::string_view row,
                                  std::size_t columns) const {
     if (is_blank(row)) return;
     // A short row after a backslash is likely the rest of the row before.
-    const std::string_view last = before.substr(0, before.find_last_not_of("\r\n") + 1);
     if (columns < layout_.width && !options().escapes &&
-        (last.ends_with('\\') || last.ends_with("\\\""))) {
+        batch.is_after_backslash(row.data() - batch.text.data())) {
       refuse_backslashes(row);
     }
     require_one_reading(row, layout_, options());

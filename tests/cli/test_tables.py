@@ -189,6 +189,11 @@ def test_a_pause_inside_quotes_changes_nothing():
     assert fed(pieces, "match", write("keys", "3\n"), "--column", 1, pause=0.5) == (0, b"3,y\n", "")
 
 
+def test_a_pause_after_a_backslash_changes_nothing():
+    pieces = [b"id,note\n1,one\\\n", b"\n", b"two\n"]
+    assert "--escape" in fed(pieces, "dedup", "--column", "id", pause=0.1)[2]
+
+
 def test_rows_with_escapes_are_whole_in_every_block():
     rows = [b'"a\\"\n,\\\\",b\\\n\\,c,%d\n' % i for i in range(50_000)]
     assert output("dedup", "--column", 3, "--escape", stdin=b"".join(rows * 2)) == b"".join(rows)
