@@ -86,8 +86,8 @@ class typed_keys {
   std::string text_;
 };
 
-/// Prints "key<TAB>0,3" for each key that may be in the file. Returns whether there were any.
-bool print_row_groups(const parquet_column_filter& column, record_batch& batch) {
+/// A line such as "key<TAB>0,3" for each key that may be in the file.
+std::string row_group_lines(const parquet_column_filter& column, record_batch& batch) {
   const auto groups = column.row_groups_of(batch.keys_as(column.kind()));
   std::string lines;
   for (std::size_t i = 0; i < groups.size(); ++i) {
@@ -99,8 +99,7 @@ bool print_row_groups(const parquet_column_filter& column, record_batch& batch) 
     }
     lines += batch.terminator == '\0' ? '\0' : '\n';
   }
-  print(lines);
-  return !lines.empty();
+  return lines;
 }
 
 void for_typed_keys(const settings& given, key_kind kind,
@@ -129,8 +128,10 @@ status check(const settings& given) {
     if (column == nullptr) fail("{} has no row groups", in_quotes(given.filter));
     bool found = false;
     const auto show = [&](record_batch& batch) {
-      found |= print_row_groups(*column, batch);
+      const std::string lines = row_group_lines(*column, batch);
       filter.require_same();
+      print(lines);
+      found |= !lines.empty();
     };
     for_typed_keys(given, kind, show);
     if (input) input->scan("checking", {.in_order = show});

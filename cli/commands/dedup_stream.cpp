@@ -1,7 +1,5 @@
 // dedup in one pass, by a filter alone: with a memory across runs, of a recent window, or both.
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -57,35 +55,18 @@ std::unique_ptr<any_filter> saved_memory(const settings& given) {
 }
 
 /// Holds the disk space that saving will take, so that no line goes out that cannot be remembered.
-class reserved_room {
- public:
-  explicit reserved_room(const std::string& path)
-      : path_(path),
-        file_(open_nameless(
-            std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path())) {
-    if (file_.number() < 0) refuse(errno);
-  }
-
-  void grow_to(std::uint64_t size) {
-    while (size_ < size) {
-      const int code = ::posix_fallocate(file_.number(), 0, static_cast<off_t>(size));
-      if (code != 0 && code != EINTR) refuse(code);
-      if (code == 0) size_ = size;
-    }
-  }
-
- private:
-  [[noreturn]] void refuse(int code) const {
+void reserve_room(locked_file& file, std::uint64_t size) {
+  try {
+    file.reserve(size);
+  } catch (const error& fault) {
+    if (fault.os_error() != ENOSPC && fault.os_error() != EDQUOT && fault.os_error() != EFBIG)
+      throw;
     fail(
         "there is no room to save {}: {}; free some space and run again to get the lines that are "
         "left",
-        in_quotes(path_), os_message(code));
+        in_quotes(file.path().native()), os_message(fault.os_error()));
   }
-
-  std::string path_;
-  descriptor file_;
-  std::uint64_t size_ = 0;
-};
+}
 
 /// Copies the batch's text but for its repeats, notes where each record of the copy ends, and has
 /// the memory hold the keys until then.
@@ -111,12 +92,10 @@ void gather_new(record_batch& batch, stream_memory& memory, std::string& text,
 }
 
 /// Prints the new records, and adds to `filter` those that the reader took, however it ends.
-void print_and_remember(input_files& input, any_filter& filter, key_kind kind,
-                        const std::string& path) {
+void print_and_remember(input_files& input, any_filter& filter, key_kind kind, locked_file& file) {
   constexpr std::size_t most_held_bytes = std::size_t{16} << 20;
   stream_memory memory(filter, kind);
-  reserved_room room(path);
-  room.grow_to(memory.room_to_save());
+  reserve_room(file, memory.room_to_save());
   delivery output;
   std::string text;
   std::vector<std::size_t> ends;
@@ -125,7 +104,7 @@ void print_and_remember(input_files& input, any_filter& filter, key_kind kind,
     input.require_not_rewritten();
     memory.mark(batch);
     gather_new(batch, memory, text, ends);
-    room.grow_to(memory.room_to_save());
+    reserve_room(file, memory.room_to_save());
     output.print(text, ends);
     if (memory.held_bytes() > most_held_bytes) output.wait_for_reader();
     memory.release(output.taken());
@@ -161,7 +140,7 @@ void dedup_with_state(const settings& given) {
 
   catch_stop_signals();
   try {
-    print_and_remember(input, *memory, kind, given.filter);
+    print_and_remember(input, *memory, kind, file);
   } catch (...) {
     memory->save(file);
     throw;

@@ -36,6 +36,9 @@ std::vector<std::string> path_to(const std::string& field) {
   return path;
 }
 
+/// With LF, which a record may hold under -z.
+bool is_json_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
 bool is_integer(std::string_view token) {
   if (token.starts_with('-')) token.remove_prefix(1);
   return !token.empty() && (token[0] != '0' || token.size() == 1) &&
@@ -140,8 +143,8 @@ class key_finder {
   }
 
   std::string_view text_of(json::value& value) const {
-    const std::string_view raw = value.raw_json_token();
-    const std::string_view token = trim(raw);
+    std::string_view token = value.raw_json_token();
+    while (!token.empty() && is_json_space(token.back())) token.remove_suffix(1);
     if (token.starts_with('"')) {
       return has_escapes_ ? checked(value.get_string()) : token.substr(1, token.size() - 2);
     }

@@ -27,18 +27,19 @@ std::string temporary_folder() {
        in_quotes(temporary_folder()), os_message(code));
 }
 
+descriptor open_nameless() {
+  std::string path = temporary_folder() + "/maybeset.XXXXXX";
+  descriptor file(::mkstemp(path.data()));
+  if (file.number() < 0 || ::unlink(path.c_str()) != 0) fail_temporary(errno);
+  return file;
+}
+
 std::chrono::nanoseconds since_epoch(const timespec& time) {
   return std::chrono::nanoseconds(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
                                   time.tv_nsec);
 }
 
 }  // namespace
-
-descriptor open_nameless(const std::string& folder) {
-  std::string path = folder + "/.maybeset.XXXXXX";
-  descriptor file(::mkstemp(path.data()));
-  return file.number() < 0 || ::unlink(path.c_str()) == 0 ? std::move(file) : descriptor(-1);
-}
 
 std::size_t most_mapped_files() {
   static const std::size_t most = [] {
@@ -71,9 +72,7 @@ std::shared_ptr<char> descriptor::map(std::size_t size, int protection) const {
   return {static_cast<char*>(address), [size](char* start) { ::munmap(start, size); }};
 }
 
-temporary_file::temporary_file() : file_(open_nameless(temporary_folder())) {
-  if (file_.number() < 0) fail_temporary(errno);
-}
+temporary_file::temporary_file() : file_(open_nameless()) {}
 
 void temporary_file::append(std::string_view text) {
   if (write_fully(file_.number(), text) != text.size()) fail_temporary(errno);

@@ -42,14 +42,10 @@ class descriptor {
   int number_;
 };
 
-/// A file that has no name: nobody else can open it, and no crash leaves it behind. If it cannot be
-/// made, its number is -1 and errno says why.
-descriptor open_nameless(const std::string& folder);
-
 /// How many files may be open and mapped at once.
 std::size_t most_mapped_files();
 
-/// A nameless file in $TMPDIR.
+/// A file in $TMPDIR that has no name: nobody else can open it, and no crash leaves it behind.
 class temporary_file {
  public:
   temporary_file();

@@ -46,6 +46,9 @@ class locked_file {
 
   const std::filesystem::path& path() const;
 
+  /// Holds `size` bytes of the file's disk until the next `replace`, or throws if there is no room.
+  void reserve(std::uint64_t size);
+
   /// Atomic and durable: after a failure or a crash the file is the old one or the new one, whole.
   /// Keeps permissions and writes through symlinks. May be called again; the lock stays held.
   void replace(const std::function<void(const byte_sink&)>& write);

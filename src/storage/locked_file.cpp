@@ -64,6 +64,9 @@ class draft {
     check(fchmod(file_.get(), mode) == 0 || errno == EPERM || errno == ENOTSUP);
   }
 
+  /// The file stays open, and loses its name when the draft ends.
+  descriptor take_file() && { return std::move(file_); }
+
   void sync_and_close() {
     check(uninterrupted([&] { return fsync(file_.get()); }) == 0);
     check(file_.close());
@@ -156,6 +159,8 @@ struct locked_file::state {
 
   destination target;
   storage::writer_lock lock;
+  descriptor room;  // Nameless, so that no crash leaves it behind.
+  std::uint64_t room_size = 0;
 };
 
 locked_file::locked_file(const std::filesystem::path& path, hold duration,
@@ -166,7 +171,19 @@ locked_file::~locked_file() = default;
 
 const std::filesystem::path& locked_file::path() const { return state_->target.path(); }
 
+void locked_file::reserve(std::uint64_t size) {
+  while (state_->room_size < size) {
+    state_->lock.require_held();
+    if (!state_->room) state_->room = draft(state_->target, 0600).take_file();
+    const int code = posix_fallocate(state_->room.get(), 0, static_cast<off_t>(size));
+    if (code != 0 && code != EINTR) fail("write", path(), code);
+    if (code == 0) state_->room_size = size;
+  }
+}
+
 void locked_file::replace(const std::function<void(const byte_sink&)>& write) {
+  state_->room = descriptor();
+  state_->room_size = 0;
   state_->lock.require_held();
   const auto old = state_->target.replaceable_status();
   // The old file may be private, so the draft is too until it has the old file's permissions.

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tool import PATIENCE, next_output, run, start, urls, write
+from tool import PATIENCE, ROOT, next_output, run, start, urls, write
 
 TEXT = urls(100_000)
 
@@ -123,6 +123,20 @@ def test_a_listed_line_never_passes_while_the_list_changes(change, count):
         change("block")
         printed = process.communicate(urls(1, count - 1) + b"last\n", PATIENCE)[0]
     assert (process.returncode, printed) == ((0, b"last\n") if change in HARMLESS else (2, b""))
+
+
+def test_a_parquet_file_that_is_written_over_names_no_row_groups():
+    golden = ROOT / "tests/formats/golden/parquet"
+    shutil.copyfile(golden / "java.parquet", "f")
+    os.utime("f", (0, 0))
+    key = (golden / "java_i.positives").read_bytes().split()[1]
+    with start("check", "f", "--parquet-column", "i", "--row-groups") as process:
+        process.stdin.write(key + b"\n")
+        assert next_output(process).startswith(key + b"\t0")
+        overwrite("f", 0, b"PAR1")
+        printed, message = process.communicate(key + b"\n", PATIENCE)
+    assert (printed, process.returncode) == (b"", 2)
+    assert b"'f': it changed" in message
 
 
 def test_a_mapped_filter_that_is_written_over_gives_no_answer():

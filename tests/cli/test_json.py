@@ -98,3 +98,8 @@ def test_a_pointer_names_any_field_and_item():
 )
 def test_lenient_hides_no_fault_of_the_key(line, field, cause):
     assert cause in refusal("dedup", "--json-field", field, "--lenient", stdin=line)
+
+
+def test_a_record_that_ends_with_nul_may_have_newlines_around_its_key():
+    text = "\0".join(json.dumps({"k": key}, indent=1) for key in ["a", 7, None])
+    assert filter_of(text, "-z", "--json-field", "k") == filter_of("a\n7\n")

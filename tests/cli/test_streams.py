@@ -1,12 +1,27 @@
 import os
 import resource
+import shutil
 import signal
 import socket
 import time
 from pathlib import Path
 
 import pytest
-from tool import PATIENCE, info, limit, lines, next_output, output, refusal, run, start, urls, write
+from tool import (
+    BINARY,
+    PATIENCE,
+    info,
+    limit,
+    lines,
+    needs_plain_build,
+    next_output,
+    output,
+    refusal,
+    run,
+    start,
+    urls,
+    write,
+)
 
 STATE = ["dedup", "--state", "seen"]
 
@@ -144,6 +159,25 @@ def test_other_writers_are_refused_while_it_runs():
             assert "'seen'" in refusal(*writer, stdin=b"b\n")
         assert info("seen")["type"] == "filter"
     assert output(*STATE, stdin=b"a\nb\n") == b"b\n"
+
+
+@needs_plain_build
+def test_a_state_is_kept_below_a_folder_that_cannot_be_searched():
+    os.makedirs("closed/open")
+    os.chmod("closed/open", 0o777)
+    shutil.copy(BINARY, "closed/open/tool")
+
+    def shut_in():
+        os.chmod("..", 0)
+        if os.geteuid() == 0:
+            os.setuid(65534)  # Root may search any folder.
+
+    inside = {"cwd": "closed/open", "executable": "./tool", "preexec_fn": shut_in}
+    try:
+        assert output(*STATE, stdin=b"a\n", **inside) == b"a\n"
+    finally:
+        os.chmod("closed", 0o700)
+    assert output("check", "closed/open/seen", "-k", "a") == b"a\n"
 
 
 def test_a_state_that_cannot_be_saved_is_refused_before_any_line_passes():

@@ -48,6 +48,18 @@ TEST_F(Replace, CreatesThenReplacesAndLeavesNothingElse) {
   EXPECT_THAT(names_in(folder), ElementsAre("f"));
 }
 
+TEST_F(Replace, ReservedRoomHasNoNameAndRoomThatIsRefusedChangesNothing) {
+  give_old_file(0644);
+  locked_file locked(file);
+  const auto names = names_in(folder);
+  locked.reserve(1 << 20);
+  EXPECT_THROW(locked.reserve(UINT64_MAX), error);
+  EXPECT_EQ(names_in(folder), names);
+  EXPECT_EQ(text_of(file), "old");
+  replace_text(locked, "new");
+  EXPECT_EQ(text_of(file), "new");
+}
+
 TEST_F(Replace, AWriterThatThrowsChangesNothing) {
   give_old_file(0644);
   const auto give_up = [](const byte_sink& sink) {
