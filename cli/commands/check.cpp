@@ -23,7 +23,7 @@ class filter_to_ask {
     constexpr std::uint64_t quick_to_copy = std::uint64_t{4} << 20;
     const shared_bytes file = read_filter_file(path_);
     const bool maps = file.bytes.size() > std::max(quick_to_copy, input_size);
-    is_mapped_ = maps || !given.parquet_column.empty();
+    if (!maps && given.parquet_column.empty()) first_.reset();
     filter_ = open_filter(
         file, path_,
         {.key_type = given.key_type, .parquet_column = given.parquet_column, .map = maps});
@@ -33,8 +33,9 @@ class filter_to_ask {
 
   /// Before answers go out.
   void require_same() const {
-    const auto now = is_mapped_ ? file_.state() : first_;
-    if (first_ && (!now || now->size != first_->size || now->written != first_->written)) {
+    if (!first_) return;
+    const auto now = file_.state();
+    if (!now || now->size != first_->size || now->written != first_->written) {
       fail(
           "{}: it changed while it was being asked; run again, and replace a filter with mv "
           "instead of writing over it",
@@ -45,8 +46,7 @@ class filter_to_ask {
  private:
   std::string path_;
   descriptor file_;
-  std::optional<file_state> first_ = file_.state();
-  bool is_mapped_ = false;
+  std::optional<file_state> first_ = file_.state();  // None once the filter is a copy.
   std::unique_ptr<any_filter> filter_;
 };
 

@@ -1,7 +1,6 @@
 #include "commands/keys_like_input.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <vector>
 
 #include "input/input_file.hpp"
@@ -45,17 +44,15 @@ bool are_like_input(const std::vector<std::string_view>& lines, const input_opti
   }
   const std::string separators = std::string(usual_separators) + input.delimiter.value_or(',');
   const std::string_view name = trim(input.column);
-  std::size_t number = 0;
-  if (std::from_chars(name.data(), name.data() + name.size(), number).ptr ==
-      name.data() + name.size()) {
+  if (const auto number = column_number(name)) {
     return most(
-        [&](auto line) { return cells_in(line, separators) >= std::max<std::size_t>(number, 2); });
+        [&](auto line) { return cells_in(line, separators) >= std::max<std::size_t>(*number, 2); });
   }
   // A lone column reads well as lines, unless it has quotes.
   const bool has_quotes =
       std::ranges::any_of(lines, [](auto line) { return line.starts_with('"'); });
   return std::ranges::any_of(lines, [&](std::string_view line) {
-    std::string cells(line.substr(std::min(line.find_first_not_of("# "), line.size())));
+    std::string cells(without_comment_mark(line));
     std::ranges::replace(cells, separators.back(), ',');
     return is_like_header(has_quotes ? cells + ",other" : cells, name);
   });

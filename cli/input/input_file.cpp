@@ -15,23 +15,25 @@ namespace {
 
 class file_source final : public byte_source {
  public:
-  file_source(input_file& input, bool is_exact)
-      : input_(input), file_(input.file), is_exact_(is_exact) {
+  file_source(input_file& input, bool is_exact) : input_(input), is_exact_(is_exact) {
     // A larger pipe means fewer switches between us and its writer. Other files refuse this.
-    ::fcntl(file_.number(), F_SETPIPE_SZ, 1 << 20);
+    ::fcntl(input_.file.number(), F_SETPIPE_SZ, 1 << 20);
   }
 
-  bool ready(int milliseconds) override { return await(file_.number(), POLLIN, milliseconds); }
+  bool ready(int milliseconds) override {
+    return await(input_.file.number(), POLLIN, milliseconds);
+  }
 
   std::size_t read(std::span<char> out) override {
     for (;;) {
       if (stop_is_requested()) throw stopped{};
-      const ssize_t count = ::read(file_.number(), out.data(), out.size());
+      const ssize_t count = ::read(input_.file.number(), out.data(), out.size());
       if (count >= 0) {
         // Ctrl-C also ends the writer, perhaps in the middle of a line.
         if (count == 0 && stop_is_requested()) throw stopped{};
         input_.bytes_read += count;
-        if (const off_t end = is_exact_ ? ::lseek(file_.number(), 0, SEEK_CUR) : -1; end >= count) {
+        if (const off_t end = is_exact_ ? ::lseek(input_.file.number(), 0, SEEK_CUR) : -1;
+            end >= count) {
           input_.watch.remember(end - count, {out.data(), static_cast<std::size_t>(count)});
         }
         return count;
@@ -46,7 +48,6 @@ class file_source final : public byte_source {
 
  private:
   input_file& input_;
-  const descriptor& file_;
   bool is_exact_;
 };
 

@@ -3,7 +3,6 @@
 
 #include <simdjson.h>
 
-#include <charconv>
 #include <optional>
 
 #include "input/record_format.hpp"

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,6 +39,14 @@ std::string doubtful_bytes(const table_layout& layout, const input_options& opti
 
 std::unique_ptr<record_format> table_format(const table_layout& layout,
                                             const input_options& options);
+
+/// None if the column is given by name.
+std::optional<std::size_t> column_number(std::string_view column);
+
+/// A header's start as in "#CHROM" and "# id", without that mark.
+constexpr std::string_view without_comment_mark(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of("# "), text.size()));
+}
 
 /// Whether the name stands in one of several cells, under any separator.
 bool is_like_header(std::string_view row, std::string_view name);

@@ -19,9 +19,9 @@ class layout_finder {
  public:
   layout_finder(byte_stream& text, const input_options& options)
       : start_(text, options), options_(options), name_(trim(options.column)) {
-    const char* end = name_.data() + name_.size();
-    const auto [stop, fault] = std::from_chars(name_.data(), end, number_);
-    if (fault != std::errc{} || stop != end) return;
+    const auto number = column_number(name_);
+    if (!number) return;
+    number_ = *number;
     name_ = {};
     if (number_ == 0) throw bad_input("there is no column 0; columns are counted from 1");
   }
@@ -174,6 +174,14 @@ class layout_finder {
 };
 
 }  // namespace
+
+std::optional<std::size_t> column_number(std::string_view column) {
+  std::size_t number = 0;
+  const char* end = column.data() + column.size();
+  const auto [stop, fault] = std::from_chars(column.data(), end, number);
+  if (fault != std::errc{} || stop != end) return {};
+  return number;
+}
 
 table_layout find_layout(byte_stream& text, const input_options& options) {
   return layout_finder(text, options).find();

@@ -5,6 +5,7 @@
 #include <cwctype>
 
 #include "input/record_format.hpp"
+#include "input/table.hpp"
 #include "system/failure.hpp"
 
 namespace maybeset::cli {
@@ -147,9 +148,7 @@ row_cells table_start::divide(const row_outline& row, char separator, std::strin
     cells.reach = cells.count;
     cells.has_number |= cell.front() >= '0' && cell.front() <= '9';
 
-    // As in "#CHROM" and "# id".
-    const std::string_view bare =
-        column == 0 ? cell.substr(std::min(cell.find_first_not_of("# "), cell.size())) : cell;
+    const std::string_view bare = column == 0 ? without_comment_mark(cell) : cell;
     const bool is_alike_name = !name.empty() && (is_alike(cell, name) || is_alike(bare, name));
     auto& list = cell == name ? cells.named : alike;
     if (is_alike_name && list.size() < 2) list.push_back(column);

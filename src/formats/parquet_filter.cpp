@@ -35,10 +35,7 @@ class parquet_filter final : public foreign_filter {
   void write(const byte_sink& sink) const override {
     // Field 1 is the size, as a zigzag varint. Fields 2 to 4 each choose their union's first
     // member.
-    std::string header = "\x15";
-    std::uint64_t rest = 2 * blocks().size();
-    for (; rest >= 0x80; rest >>= 7) header += static_cast<char>(rest | 0x80);
-    header += static_cast<char>(rest);
+    std::string header = '\x15' + thrift::varint(2 * blocks().size());
     for (int field = 2; field <= 4; ++field) header.append("\x1c\x1c\0\0", 4);
     header += '\0';
     sink(std::as_bytes(std::span(header)));

@@ -12,16 +12,16 @@ constexpr unsigned max_depth = 32;
 
 void ignore() {}
 
-std::string varint(std::uint64_t value) {
+/// The long form, which does not depend on the field before.
+std::string head(int id, char type) { return type + thrift::varint(2 * id); }
+
+}  // namespace
+
+std::string thrift::varint(std::uint64_t value) {
   std::string bytes;
   for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
   return bytes + static_cast<char>(value);
 }
-
-/// The long form, which does not depend on the field before.
-std::string head(int id, char type) { return type + varint(2 * id); }
-
-}  // namespace
 
 std::string thrift::integer(int id, std::uint64_t value) { return head(id, 6) + varint(2 * value); }
 

@@ -62,8 +62,10 @@ class thrift_reader {
   unsigned depth_ = 0;
 };
 
-/// Each of these writes one field of a struct. A struct is given as its fields, joined.
 namespace thrift {
+std::string varint(std::uint64_t value);
+
+/// Each of these writes one field of a struct. A struct is given as its fields, joined.
 std::string integer(int id, std::uint64_t value);
 std::string binary(int id, std::string_view value);
 std::string structure(int id, const std::string& fields);

@@ -113,8 +113,7 @@ bool are_sound(std::span<PyObject* const> rows) {
   return !(has_text && has_integers);
 }
 
-}  // namespace
-
+/// The same slice, valid for as long as it lives. Keys that have an owner stay in place.
 key_slice held(key_slice&& slice) {
   if (slice.owner && slice.nulls.empty()) return std::move(slice);
   const auto store = std::make_shared<slice_store>(slice.owner);
@@ -124,6 +123,8 @@ key_slice held(key_slice&& slice) {
   store->copy_text();
   return {store->keys(), store->nulls(), store};
 }
+
+}  // namespace
 
 std::vector<key_slice> read_whole(nb::handle keys) {
   std::vector<key_slice> slices;

@@ -11,9 +11,6 @@
 
 namespace maybeset::python {
 
-/// The same slice, valid for as long as it lives. Keys that have an owner stay in place.
-key_slice held(key_slice&& slice);
-
 /// All the rows, held. Throws unless each is a null or a key of the same kind as the others.
 std::vector<key_slice> read_whole(nanobind::handle keys);
 
