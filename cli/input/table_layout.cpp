@@ -19,6 +19,7 @@ class layout_finder {
  public:
   layout_finder(byte_stream& text, const input_options& options)
       : start_(text, options), options_(options), name_(trim(options.column)) {
+    if (name_.empty()) throw bad_input("the column's name is blank; give a name or a number");
     const auto number = column_number(name_);
     if (!number) return;
     number_ = *number;

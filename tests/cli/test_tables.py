@@ -308,3 +308,8 @@ def test_random_tables_of_many_blocks_agree_with_the_csv_module(alphabet, quotin
     text, wanted = table.getvalue().encode(), expected.getvalue().encode()
     assert output("dedup", "--column", "key", write("t", text)) == wanted
     assert output("dedup", "--column", "key", "--window", "1M", stdin=text) == wanted
+
+
+@pytest.mark.parametrize("options", [[], ["--lenient"], ["--header", "--lenient"]])
+def test_a_blank_column_name_is_refused(options):
+    assert "name is blank" in refusal("dedup", "--column", " ", *options, stdin=b"a,b\n1,2\n")
